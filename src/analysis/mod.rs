@@ -1,0 +1,1 @@
+//! Data, settings and verdicts.

@@ -1,0 +1,1 @@
+//! Ranks the odd segments of an unlabelled stream.

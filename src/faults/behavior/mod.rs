@@ -1,0 +1,1 @@
+//! Behavior graphs and their classifiers (Liu et al.).

@@ -1,0 +1,1 @@
+//! Ranks functions and points.

@@ -1,0 +1,1 @@
+//! One weighted solver for one-class and two-class problems.

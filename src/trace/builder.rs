@@ -1,0 +1,266 @@
+//! The only way to make a [`Trace`]. It keeps frames well nested and holds input to the limits, so
+//! that no analysis has to check either.
+
+use std::hash::BuildHasher;
+use std::mem::take;
+
+use foldhash::HashMap;
+use hashbrown::HashTable;
+
+use super::limits::{self, PastLimit};
+use super::{Event, Events, Name, Names, Run, Source, Trace};
+
+/// Builds a trace one event at a time: begin a source, begin a run in it, then add events.
+#[derive(Default)]
+pub struct Builder {
+    trace: Trace,
+    /// The hash and index of each distinct body.
+    bodies: HashTable<(u64, usize)>,
+    hasher: foldhash::fast::RandomState,
+    event_count: u64,
+    /// How many frames of each function are open, so that a stray exit never searches a deep stack.
+    open_frames: Vec<u32>,
+    open: OpenRun,
+}
+
+#[derive(Default)]
+struct OpenRun {
+    begun: bool,
+    run: Run,
+    events: Events,
+    thread: Option<Name>,
+    stack: Vec<Name>,
+    other_stacks: HashMap<Option<Name>, Vec<Name>>,
+    time: Option<i64>,
+    line: Option<u64>,
+    predicted_line: Option<u64>,
+}
+
+/// What an exit closed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Closed {
+    /// The innermost frame, as it should.
+    Innermost,
+    /// An outer frame and this many inside it, as after `longjmp` or an exception.
+    WithInner(usize),
+    /// Nothing: the function was not open, and the exit was dropped.
+    Nothing,
+}
+
+impl Builder {
+    pub fn begin_source(&mut self, name: &str, format: &str) {
+        self.end_run();
+        let source = Source { name: name.into(), format: format.into(), ..Source::default() };
+        self.trace.sources.push(source);
+    }
+
+    /// The source being read.
+    pub fn source(&mut self) -> &mut Source {
+        self.trace.sources.last_mut().expect("a source is begun before it is read")
+    }
+
+    /// Ends the open run and begins another. Set its label and flags through the result.
+    pub fn begin_run(&mut self, name: &str) -> &mut Run {
+        self.end_run();
+        self.open.begun = true;
+        self.open.run.name = name.into();
+        self.open.run.source = self.trace.sources.len() - 1;
+        &mut self.open.run
+    }
+
+    /// The open run, if one has begun in this source.
+    pub fn run(&mut self) -> Option<&mut Run> {
+        self.open.begun.then_some(&mut self.open.run)
+    }
+
+    pub fn names(&self) -> &Names {
+        &self.trace.names
+    }
+
+    pub fn name(&mut self, text: &str) -> Result<Name, PastLimit> {
+        let name = self.trace.names.intern(text)?;
+        self.open_frames.resize(self.trace.names.len(), 0);
+        Ok(name)
+    }
+
+    /// Gives the source line, from 1, of the next event.
+    #[inline]
+    pub fn at_line(&mut self, line: u64) {
+        self.open.line = Some(line);
+    }
+
+    /// Gives the time, in microseconds, of the events that follow.
+    #[inline]
+    pub fn at_time(&mut self, time: i64) {
+        self.open.time = Some(time);
+    }
+
+    /// The current thread's open frames, outermost first.
+    pub fn stack(&self) -> &[Name] {
+        &self.open.stack
+    }
+
+    #[inline]
+    pub fn enter(&mut self, function: Name) -> Result<(), PastLimit> {
+        limits::DEPTH.check(self.open.stack.len() as u64 + 1)?;
+        self.open.stack.push(function);
+        self.open_frames[function.index()] += 1;
+        self.record(Event::Enter(function))
+    }
+
+    #[inline]
+    pub fn exit(&mut self, function: Name) -> Result<Closed, PastLimit> {
+        if self.open_frames[function.index()] == 0 {
+            return Ok(Closed::Nothing);
+        }
+        let Some(depth) = self.open.stack.iter().rposition(|&open| open == function) else {
+            return Ok(Closed::Nothing);
+        };
+        let inner = self.open.stack.len() - depth - 1;
+        self.unwind(depth)?;
+        Ok(if inner == 0 { Closed::Innermost } else { Closed::WithInner(inner) })
+    }
+
+    /// Closes the current thread's frames until `depth` of them are left.
+    #[inline]
+    pub fn unwind(&mut self, depth: usize) -> Result<(), PastLimit> {
+        while self.open.stack.len() > depth
+            && let Some(function) = self.open.stack.pop()
+        {
+            self.open_frames[function.index()] -= 1;
+            self.record(Event::Exit(function))?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn point(&mut self, point: Name) -> Result<(), PastLimit> {
+        self.record(Event::Point(point))
+    }
+
+    /// Switches to a thread or node. A switch to the current one records nothing.
+    pub fn thread(&mut self, thread: Name) -> Result<(), PastLimit> {
+        let open = &mut self.open;
+        if open.thread == Some(thread) {
+            return Ok(());
+        }
+        let resumed = open.other_stacks.remove(&Some(thread)).unwrap_or_default();
+        let paused = std::mem::replace(&mut open.stack, resumed);
+        open.other_stacks.insert(open.thread.replace(thread), paused);
+        self.record(Event::Thread(thread))
+    }
+
+    /// Adds any event, by the rules of the method for its kind.
+    pub fn push(&mut self, event: Event) -> Result<(), PastLimit> {
+        match event {
+            Event::Enter(function) => self.enter(function),
+            Event::Exit(function) => self.exit(function).map(drop),
+            Event::Thread(thread) => self.thread(thread),
+            Event::Reboot => self.unwind(0).and_then(|()| self.record(event)),
+            Event::Point(_) | Event::Gap | Event::LineEnd => self.record(event),
+        }
+    }
+
+    /// Adds all the sources and runs of another trace.
+    pub fn append(&mut self, mut other: Trace) -> Result<(), PastLimit> {
+        let names = other.names.iter().map(|(_, text)| self.name(text));
+        let names = names.collect::<Result<Vec<_>, _>>()?;
+        self.end_run();
+        let first_source = self.trace.sources.len();
+        self.trace.sources.append(&mut other.sources);
+        let mut bodies = Vec::with_capacity(other.bodies.len());
+        for body in other.bodies {
+            let mut events = Events::default();
+            body.iter().for_each(|event| events.push(event.renamed(|name| names[name.index()])));
+            bodies.push(self.intern(events));
+        }
+        for run in other.runs {
+            let (source, body) = (first_source + run.source, bodies[run.body]);
+            self.event_count += self.trace.bodies[body].len() as u64;
+            self.trace.runs.push(Run { source, body, ..run });
+        }
+        limits::EVENTS.check(self.event_count)
+    }
+
+    pub fn finish(mut self) -> Trace {
+        self.end_run();
+        self.trace
+    }
+
+    #[inline]
+    fn record(&mut self, event: Event) -> Result<(), PastLimit> {
+        let open = &mut self.open;
+        debug_assert!(open.begun, "a run is begun before its events");
+        let index = open.events.len();
+        if let Some(time) = open.time.take()
+            && open.run.times.last_value() != Some(time)
+        {
+            open.run.times.push(index, time);
+        }
+        if let Some(line) = open.line {
+            if open.predicted_line != Some(line) {
+                open.run.lines.push(index, line as i64);
+            }
+            open.predicted_line = Some(line.wrapping_add(open.run.line_step(event)));
+        }
+        open.events.push(event);
+        self.event_count += 1;
+        limits::EVENTS.check(self.event_count)
+    }
+
+    fn end_run(&mut self) {
+        let open = take(&mut self.open);
+        for function in open.other_stacks.values().flatten().chain(&open.stack) {
+            self.open_frames[function.index()] -= 1;
+        }
+        if open.begun {
+            let body = self.intern(open.events);
+            self.trace.runs.push(Run { body, ..open.run });
+        }
+    }
+
+    fn intern(&mut self, mut events: Events) -> usize {
+        let bodies = &mut self.trace.bodies;
+        let hash = self.hasher.hash_one(&events);
+        if let Some(&(_, body)) = self.bodies.find(hash, |&(_, body)| bodies[body] == events) {
+            return body;
+        }
+        events.shrink_to_fit();
+        bodies.push(events);
+        self.bodies.insert_unique(hash, (hash, bodies.len() - 1), |&(hash, _)| hash);
+        bodies.len() - 1
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::trace::testing::{notation, trace};
+
+    #[test]
+    fn an_exit_closes_the_frames_inside_it_and_a_stray_one_is_dropped() {
+        let mut builder = Builder::default();
+        builder.begin_source("t", "trace");
+        builder.begin_run("t");
+        let [main, parse, bail] = ["main", "parse", "bail"].map(|name| builder.name(name).unwrap());
+        for function in [main, parse, bail] {
+            builder.enter(function).unwrap();
+        }
+        assert_eq!(builder.exit(parse), Ok(Closed::WithInner(1)));
+        assert_eq!(builder.exit(bail), Ok(Closed::Nothing));
+        assert_eq!(builder.exit(main), Ok(Closed::Innermost));
+        let trace = builder.finish();
+        assert_eq!(notation(&trace, &trace.bodies[0]), "main( parse( bail( ) ) )");
+    }
+
+    #[test]
+    fn appended_runs_are_renamed_and_share_equal_bodies() {
+        let mut builder = Builder::default();
+        builder.append(trace(&["f( x )"])).unwrap();
+        builder.append(trace(&["x y", "f( x )"])).unwrap();
+        let trace = builder.finish();
+        let runs: Vec<_> = trace.runs.iter().map(|run| (run.source, run.body)).collect();
+        assert_eq!(runs, [(0, 0), (1, 1), (1, 0)]);
+        assert_eq!(notation(&trace, &trace.bodies[1]), "x y");
+    }
+}

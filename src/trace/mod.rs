@@ -1,0 +1,144 @@
+//! The one model that every reader produces and every analysis consumes.
+//!
+//! A [`Trace`] is a list of [`Run`]s. Names are interned, events are packed, and runs with equal
+//! events share one [`Events`] value, so an analysis can do its work once for all of them. Times
+//! and source lines are kept beside the events, because they would make equal runs differ.
+
+mod builder;
+mod events;
+pub mod limits;
+mod location;
+mod marks;
+mod names;
+mod packed;
+mod source;
+#[cfg(test)]
+pub(crate) mod testing;
+
+pub use builder::{Builder, Closed};
+pub use events::{Event, Events};
+pub use location::Location;
+pub use marks::Marks;
+pub use names::{Name, Names};
+pub use source::{RawLines, Source};
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+/// Runs, with the names and events that they share.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Trace {
+    pub names: Names,
+    /// The distinct event sequences, in order of first use. [`Run::body`] indexes them.
+    pub bodies: Vec<Events>,
+    pub runs: Vec<Run>,
+    /// The files that were read. [`Run::source`] indexes them.
+    pub sources: Vec<Source>,
+}
+
+/// The outcome of a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+#[ts(export)]
+pub enum Label {
+    Pass,
+    Fail,
+}
+
+/// One execution of a program, or one capture of a device's output.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Run {
+    pub name: String,
+    pub label: Option<Label>,
+    /// A known-good capture: other runs are scored against it, and it is not itself reviewed.
+    pub baseline: bool,
+    /// Recording began and ended at arbitrary moments, so the first and last segments are partial.
+    pub cut_ends: bool,
+    /// A source line holds many events and ends with [`Event::LineEnd`], as in a sequence file.
+    /// Otherwise each event has a line of its own.
+    pub sequence: bool,
+    pub source: usize,
+    pub body: usize,
+    /// Microseconds. A mark holds until the next one.
+    pub times: Marks,
+    /// Source lines from 1, marked only where they differ from what `sequence` predicts.
+    pub lines: Marks,
+}
+
+/// An event with its thread, time and place in the source, where those are known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Placed {
+    pub event: Event,
+    pub thread: Option<Name>,
+    pub time: Option<i64>,
+    pub line: Option<u64>,
+}
+
+impl Run {
+    /// How many source lines lie between `event` and the next, unless a mark says otherwise.
+    fn line_step(&self, event: Event) -> u64 {
+        u64::from(!self.sequence || event == Event::LineEnd)
+    }
+}
+
+impl Trace {
+    /// The events of `run`.
+    pub fn events(&self, run: &Run) -> &Events {
+        &self.bodies[run.body]
+    }
+
+    /// The number of events in all runs.
+    pub fn event_count(&self) -> u64 {
+        self.runs.iter().map(|run| self.events(run).len() as u64).sum()
+    }
+
+    /// The events of `run`, each with its thread, time and source line.
+    pub fn placed<'a>(&'a self, run: &'a Run) -> impl Iterator<Item = Placed> + 'a {
+        let mut times = run.times.iter().peekable();
+        let mut lines = run.lines.iter().peekable();
+        let (mut thread, mut time, mut next_line) = (None, None, None);
+        self.events(run).iter().enumerate().map(move |(index, event)| {
+            if let Event::Thread(name) = event {
+                thread = Some(name);
+            }
+            if let Some((_, marked)) = times.next_if(|&(at, _)| at == index) {
+                time = Some(marked);
+            }
+            let marked_line = lines.next_if(|&(at, _)| at == index);
+            let line = marked_line.map(|(_, line)| line as u64).or(next_line);
+            next_line = line.map(|line: u64| line.wrapping_add(run.line_step(event)));
+            Placed { event, thread, time, line }
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::testing::trace;
+    use super::*;
+
+    #[test]
+    fn equal_runs_share_their_events() {
+        let trace = trace(&["pass: main( a b() )", "fail: main( a )", "fail: main( a b() )"]);
+        let bodies: Vec<_> = trace.runs.iter().map(|run| run.body).collect();
+        assert_eq!(bodies, [0, 1, 0]);
+        assert_eq!(trace.event_count(), 13);
+    }
+
+    #[test]
+    fn events_keep_their_line_and_time() {
+        let mut builder = Builder::default();
+        builder.begin_source("log", "log");
+        builder.begin_run("log");
+        let name = builder.name("tick").unwrap();
+        for (line, time) in [(3, 50), (4, 50), (9, 20)] {
+            builder.at_line(line);
+            builder.at_time(time);
+            builder.point(name).unwrap();
+        }
+        let trace = builder.finish();
+        let places: Vec<_> = trace.placed(&trace.runs[0]).map(|p| (p.line, p.time)).collect();
+        assert_eq!(places, [(Some(3), Some(50)), (Some(4), Some(50)), (Some(9), Some(20))]);
+        assert_eq!(trace.runs[0].lines.iter().count(), 2);
+    }
+}
