@@ -1,0 +1,144 @@
+//! Turns an input's stored bytes into the bytes that a reader sees: unpacked, in UTF-8, and with
+//! their start in hand so that the format can be chosen without seeking.
+
+use std::io::{self, BufRead, BufReader, Cursor, Read};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::read::MultiGzDecoder;
+use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
+use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
+
+use super::Error;
+use crate::trace::limits;
+
+/// Formats are told apart by this much of their start.
+const HEAD_BYTES: u64 = 64 << 10;
+const ZSTD_WINDOW_BYTES: u64 = 128 << 20;
+
+/// Bytes whose start has been looked at, and can still be read.
+pub struct Stream<'a> {
+    head: Cursor<Vec<u8>>,
+    rest: Box<dyn Read + 'a>,
+}
+
+impl<'a> Stream<'a> {
+    pub fn open(stored: impl Read + 'a) -> io::Result<Self> {
+        let stored = Self::peek(stored)?;
+        let plain = match stored.head() {
+            [0x1f, 0x8b, ..] => Self::peek(Unpacked::new(MultiGzDecoder::new(stored)))?,
+            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
+                Self::peek(Unpacked::new(Zstd::new(stored)))?
+            }
+            _ => stored,
+        };
+        Self::peek(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(plain))
+    }
+
+    fn peek(mut bytes: impl Read + 'a) -> io::Result<Self> {
+        let mut head = Vec::new();
+        bytes.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
+        Ok(Self { head: Cursor::new(head), rest: Box::new(bytes) })
+    }
+
+    /// The same bytes, however the source splits them into chunks.
+    pub fn head(&self) -> &[u8] {
+        self.head.get_ref()
+    }
+}
+
+impl Read for Stream<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self.head.read(buffer)? {
+            // A short head met the end already, and a terminal would wait if it were asked again.
+            0 if self.head().len() as u64 == HEAD_BYTES => self.rest.read(buffer),
+            count => Ok(count),
+        }
+    }
+}
+
+/// Tells `report` of every chunk that is read.
+pub struct Watched<R, F>(pub R, pub F);
+
+impl<R: Read, F: FnMut(usize)> Read for Watched<R, F> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).inspect(|&count| self.1(count))
+    }
+}
+
+/// A decompressor's output, held to the limit and with its failures explained.
+pub struct Unpacked<R> {
+    decoder: R,
+    bytes: u64,
+}
+
+impl<R> Unpacked<R> {
+    pub fn new(decoder: R) -> Self {
+        Self { decoder, bytes: 0 }
+    }
+}
+
+impl<R: Read> Read for Unpacked<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.decoder.read(buffer).map_err(|error| {
+            if error.kind() == io::ErrorKind::Interrupted {
+                return error;
+            }
+            io::Error::other(error.downcast().unwrap_or_else(|error| {
+                Error::new(format!(
+                    "the compressed data is damaged or cut short ({error}); copy or record it again"
+                ))
+            }))
+        })?;
+        self.bytes += count as u64;
+        let within_limit = limits::UNPACKED_BYTES.check(self.bytes);
+        within_limit.map(|()| count).map_err(|limit| io::Error::other(Error::from(limit)))
+    }
+}
+
+/// Every frame of a zstd file in turn; the library's own reader stops after the first.
+struct Zstd<R> {
+    source: BufReader<R>,
+    frame: FrameDecoder,
+}
+
+impl<R: Read> Zstd<R> {
+    fn new(source: R) -> Self {
+        let mut frame = FrameDecoder::new();
+        frame.set_max_window_size(ZSTD_WINDOW_BYTES);
+        Self { source: BufReader::new(source), frame }
+    }
+
+    fn begin_frame(&mut self) -> io::Result<()> {
+        match self.frame.reset(&mut self.source) {
+            Err(FrameDecoderError::ReadFrameHeaderError(ReadFrameHeaderError::SkipFrame {
+                length,
+                ..
+            })) => io::copy(&mut (&mut self.source).take(length.into()), &mut io::sink()).map(drop),
+            Err(FrameDecoderError::WindowSizeTooBig { .. }) => Err(io::Error::other(Error::new(
+                "its zstd window is past the limit of 128 MiB; unpack it, or pack it with --long=27",
+            ))),
+            other => other.map_err(io::Error::other),
+        }
+    }
+}
+
+impl<R: Read> Read for Zstd<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while self.frame.can_collect() == 0 {
+            if !self.frame.is_finished() {
+                let step = BlockDecodingStrategy::UptoBlocks(1);
+                self.frame.decode_blocks(&mut self.source, step).map_err(io::Error::other)?;
+                continue;
+            }
+            let stated = self.frame.get_checksum_from_data();
+            if stated.is_some() && stated != self.frame.get_calculated_checksum() {
+                return Err(io::Error::other("its checksum is wrong"));
+            }
+            if self.source.fill_buf()?.is_empty() {
+                return Ok(0);
+            }
+            self.begin_frame()?;
+        }
+        self.frame.read(buffer)
+    }
+}
