@@ -1,1 +1,197 @@
-//! Ranks functions and points.
+//! Ranks functions and points by how failing runs differ from passing ones, and says why.
+//!
+//! Each activation of a function is read as a list of its own *steps*: its points and its calls.
+//! A *pattern* is up to three steps in a row, and a *clue* is a statement about how often a pattern
+//! occurs in a run. The events are read once, into a `Profile` of counts. Rankings and groups come
+//! from the profile alone; only a backtrace or a comparison goes back to the events.
+
+mod advice;
+mod clues;
+mod comparison;
+mod evidence;
+mod exclude;
+mod profile;
+mod ranking;
+mod report;
+mod stack;
+mod steps;
+
+pub use comparison::{Comparison, ComparisonCell, ComparisonRow, ComparisonStep};
+pub use report::{FailureGroup, ReportQuery, Suspect, SuspectReport};
+pub use stack::{CallStack, StackFrame};
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::progress::Progress;
+use crate::trace::{Label, Name, Trace};
+use exclude::Excluded;
+use profile::Profile;
+use ranking::{Ranked, Ranking};
+
+/// What to leave out of the ranking. The ranking itself has nothing to tune.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+#[ts(export)]
+pub struct SuspectSettings {
+    /// Wildcard patterns (`*`, `?`, `[a-z]`) for functions, points and source files.
+    pub exclude: Vec<String>,
+    /// Also leave out what looks like test or library code, unless that is all there is.
+    pub default_excludes: bool,
+}
+
+impl Default for SuspectSettings {
+    fn default() -> Self {
+        Self { exclude: Vec::new(), default_excludes: true }
+    }
+}
+
+/// Whether a suspect is a function or a point.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+#[ts(export)]
+pub enum SuspectKind {
+    Function,
+    Point,
+}
+
+/// Names one suspect.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[ts(export)]
+pub struct SuspectId {
+    pub kind: SuspectKind,
+    pub name: String,
+}
+
+/// Why there is no ranking, or no answer to a question about it.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum SuspectsError {
+    #[error("no run is labelled; label at least one run as failing and one as passing")]
+    NoLabels,
+    #[error("no run is labelled as failing; add at least one run that shows the bug")]
+    NoFailingRun,
+    #[error("no run is labelled as passing; add at least one run that works, to compare with")]
+    NoPassingRun,
+    #[error("cannot use the exclusion pattern {pattern:?}: {reason}")]
+    BadPattern { pattern: String, reason: String },
+    #[error("{0} exclusion patterns are too many; the limit is {most}", most = exclude::MOST_PATTERNS)]
+    TooManyPatterns(usize),
+    #[error("{0:?} is not among the ranked functions and points")]
+    UnknownSuspect(String),
+    #[error("no failing run reaches {0:?}")]
+    NotReached(String),
+    #[error("there is no group {group}; the failing runs form {groups}")]
+    UnknownGroup { group: usize, groups: usize },
+}
+
+/// The runs of one label that have the same events.
+#[derive(Clone, Copy, Debug)]
+struct Case {
+    /// The row of the profile.
+    row: usize,
+    /// The first such run.
+    run: usize,
+    runs: u32,
+}
+
+/// Some failing runs, and the ranking that sets them against all passing runs.
+#[derive(Clone, Debug)]
+struct Contrast {
+    failing: Vec<Case>,
+    ranking: Ranking,
+}
+
+/// The rankings of one trace. Every method must be given that same trace again.
+#[derive(Clone, Debug)]
+pub struct Suspects {
+    profile: Profile,
+    passing: Vec<Case>,
+    excluded: Excluded,
+    all: Contrast,
+    /// Empty unless the failing runs look like several bugs.
+    groups: Vec<Contrast>,
+}
+
+impl Suspects {
+    /// Ranks `trace`. Baseline runs and runs with no label take no part.
+    pub fn new(
+        trace: &Trace,
+        settings: &SuspectSettings,
+        progress: Progress,
+    ) -> Result<Self, SuspectsError> {
+        let patterns = exclude::Patterns::new(settings)?;
+        let mut bodies = indexmap::IndexSet::<usize, foldhash::fast::RandomState>::default();
+        let mut cases = |label| {
+            let mut cases = indexmap::IndexMap::<_, _, foldhash::fast::RandomState>::default();
+            for (index, run) in labelled(trace, label) {
+                let row = bodies.insert_full(run.body).0;
+                cases.entry(row).or_insert(Case { row, run: index, runs: 0 }).runs += 1;
+            }
+            cases.into_values().collect::<Vec<_>>()
+        };
+        let (failing, passing) = (cases(Label::Fail), cases(Label::Pass));
+        match (failing.is_empty(), passing.is_empty()) {
+            (true, true) => return Err(SuspectsError::NoLabels),
+            (true, false) => return Err(SuspectsError::NoFailingRun),
+            (false, true) => return Err(SuspectsError::NoPassingRun),
+            (false, false) => {}
+        }
+        let bodies: Vec<_> = bodies.iter().map(|&body| &trace.bodies[body]).collect();
+        let profile = Profile::new(&bodies, progress);
+        let excluded = patterns.apply(&trace.names, &profile, &failing);
+        let ranking = Ranking::new(&trace.names, &profile, &excluded, &failing, &passing);
+        let all = Contrast { failing, ranking };
+        Ok(Self { profile, passing, excluded, all, groups: Vec::new() })
+    }
+
+    /// The first function that a failing run reaches, or the first such point if there is none.
+    pub fn top(&self, trace: &Trace, group: Option<usize>) -> Option<SuspectId> {
+        let ranking = &self.contrast(group).ok()?.ranking;
+        [SuspectKind::Function, SuspectKind::Point].into_iter().find_map(|kind| {
+            let first = ranking.of(kind).iter().find(|ranked| ranked.reach.failing > 0)?;
+            Some(SuspectId { kind, name: trace.names[first.name].into() })
+        })
+    }
+
+    /// The function of this name or, failing that, the point.
+    pub fn find(&self, trace: &Trace, name: &str) -> Result<SuspectId, SuspectsError> {
+        [SuspectKind::Function, SuspectKind::Point]
+            .into_iter()
+            .map(|kind| SuspectId { kind, name: name.into() })
+            .find(|id| self.all.ranked(trace, id).is_ok())
+            .ok_or_else(|| SuspectsError::UnknownSuspect(name.into()))
+    }
+
+    fn contrast(&self, group: Option<usize>) -> Result<&Contrast, SuspectsError> {
+        let Some(group) = group else { return Ok(&self.all) };
+        let unknown = SuspectsError::UnknownGroup { group, groups: self.groups.len() };
+        self.groups.get(group).ok_or(unknown)
+    }
+}
+
+impl Contrast {
+    fn ranked(&self, trace: &Trace, id: &SuspectId) -> Result<&Ranked, SuspectsError> {
+        let name: Option<Name> = trace.names.find(&id.name);
+        let ranked = self.ranking.of(id.kind).iter().find(|ranked| Some(ranked.name) == name);
+        ranked.ok_or_else(|| SuspectsError::UnknownSuspect(id.name.clone()))
+    }
+
+    /// The suspect, if a failing run reaches it.
+    fn reached(&self, trace: &Trace, id: &SuspectId) -> Result<&Ranked, SuspectsError> {
+        let ranked = self.ranked(trace, id)?;
+        let not_reached = || SuspectsError::NotReached(id.name.clone());
+        (ranked.reach.failing > 0).then_some(ranked).ok_or_else(not_reached)
+    }
+}
+
+/// The runs that take part under `label`, with their indices.
+fn labelled(trace: &Trace, label: Label) -> impl Iterator<Item = (usize, &crate::trace::Run)> {
+    trace.runs.iter().enumerate().filter(move |(_, run)| run.label == Some(label) && !run.baseline)
+}
+
+fn run_count(cases: &[Case]) -> u32 {
+    cases.iter().map(|case| case.runs).sum()
+}
+
+#[cfg(test)]
+mod tests;
