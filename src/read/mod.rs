@@ -1,6 +1,7 @@
 //! Turns files and streams into a [`Trace`].
 
 mod device;
+pub mod elf;
 mod error;
 mod formats;
 mod input;
