@@ -1,0 +1,180 @@
+//! The events that segments are made of, numbered compactly, with the names that users know.
+
+use std::cmp::Reverse;
+
+use foldhash::HashMap;
+use itertools::Itertools;
+
+use super::{AnomalySettings, EventCount};
+use crate::trace::{Event, Trace};
+
+/// An entry, exit or point, or one of the two marks.
+pub type Symbol = u32;
+
+/// Stands before a segment's first event.
+pub const START: Symbol = 0;
+/// Stands after a segment's last event.
+pub const END: Symbol = 1;
+const MARKS: usize = 2;
+
+/// A segment's events between its two marks.
+pub fn marked(events: &[Symbol]) -> impl Iterator<Item = Symbol> + Clone + '_ {
+    [START].into_iter().chain(events.iter().copied()).chain([END])
+}
+
+struct Letter {
+    event: Event,
+    own: String,
+    display: String,
+    count: u64,
+    ignored: bool,
+}
+
+/// Every distinct event of a trace, in order of first appearance.
+pub struct Alphabet {
+    letters: Vec<Letter>,
+    /// By [`slot`]. [`START`] where the event never occurs.
+    symbols: Vec<Symbol>,
+    by_own_name: HashMap<String, Symbol>,
+}
+
+#[inline]
+fn slot(event: Event) -> Option<usize> {
+    match event {
+        Event::Point(name) => Some(3 * name.index()),
+        Event::Enter(name) => Some(3 * name.index() + 1),
+        Event::Exit(name) => Some(3 * name.index() + 2),
+        Event::Thread(_) | Event::Gap | Event::Reboot | Event::LineEnd => None,
+    }
+}
+
+/// As the text trace writes it, but for the dot before a point.
+fn written(event: Event, name: &str) -> String {
+    match event {
+        Event::Enter(_) => format!("> {name}"),
+        Event::Exit(_) => format!("< {name}"),
+        _ => name.into(),
+    }
+}
+
+impl Letter {
+    fn new(trace: &Trace, settings: &AnomalySettings, event: Event) -> Self {
+        let name = event.name().map_or("", |name| &trace.names[name]);
+        let shown = settings.names.get(name).map_or(name, String::as_str);
+        let (own, display) = (written(event, name), written(event, shown));
+        let names = [name, shown, &own, &display];
+        let ignored = settings.ignore.iter().any(|ignored| names.contains(&ignored.as_str()));
+        Self { event, own, display, count: 0, ignored }
+    }
+
+    fn mark(name: &str) -> Self {
+        let (own, display) = (name.into(), name.into());
+        Self { event: Event::LineEnd, own, display, count: 0, ignored: false }
+    }
+}
+
+impl Alphabet {
+    pub fn new(trace: &Trace, settings: &AnomalySettings) -> Self {
+        let mut letters = vec![Letter::mark("the start"), Letter::mark("the end")];
+        let mut symbols = vec![START; 3 * trace.names.len()];
+        let mut uses = vec![0; trace.bodies.len()];
+        trace.runs.iter().for_each(|run| uses[run.body] += 1);
+        for (body, uses) in trace.bodies.iter().zip(uses) {
+            for event in body.iter() {
+                let Some(symbol) = slot(event).map(|slot| &mut symbols[slot]) else { continue };
+                if *symbol == START {
+                    *symbol = letters.len() as Symbol;
+                    letters.push(Letter::new(trace, settings, event));
+                }
+                letters[*symbol as usize].count += uses;
+            }
+        }
+        let named = letters.iter().zip(0..).skip(MARKS);
+        let by_own_name = named.map(|(letter, symbol)| (letter.own.clone(), symbol)).collect();
+        Self { letters, symbols, by_own_name }
+    }
+
+    /// One more than the largest symbol.
+    pub fn len(&self) -> usize {
+        self.letters.len()
+    }
+
+    #[inline]
+    pub fn symbol(&self, event: Event) -> Option<Symbol> {
+        slot(event).map(|slot| self.symbols[slot])
+    }
+
+    pub fn event(&self, symbol: Symbol) -> Event {
+        self.letters[symbol as usize].event
+    }
+
+    #[inline]
+    pub fn is_ignored(&self, symbol: Symbol) -> bool {
+        self.letters[symbol as usize].ignored
+    }
+
+    /// How often the event occurs in the whole trace.
+    pub fn count(&self, symbol: Symbol) -> u64 {
+        self.letters[symbol as usize].count
+    }
+
+    pub fn own(&self, symbol: Symbol) -> &str {
+        &self.letters[symbol as usize].own
+    }
+
+    pub fn display(&self, symbol: Symbol) -> &str {
+        &self.letters[symbol as usize].display
+    }
+
+    /// The display name without the sign of an entry or exit.
+    pub fn bare(&self, symbol: Symbol) -> &str {
+        &self.display(symbol)[written(self.event(symbol), "").len()..]
+    }
+
+    /// An event within a sentence: quoted if it has spaces, and shortened if it is long.
+    pub fn phrase(&self, symbol: Symbol) -> String {
+        const LONGEST: usize = 60;
+        let name = self.display(symbol);
+        match name.char_indices().nth(LONGEST) {
+            Some((cut, _)) => format!("“{}…”", &name[..cut]),
+            None if symbol > END && name.contains(' ') => format!("“{name}”"),
+            None => name.into(),
+        }
+    }
+
+    /// Events within a sentence. Only the first few of many are written.
+    pub fn phrases(&self, symbols: &[Symbol]) -> String {
+        const MOST: usize = 16;
+        let shown = symbols.iter().take(MOST).map(|&symbol| self.phrase(symbol));
+        shown.chain((symbols.len() > MOST).then(|| "…".into())).join(" ")
+    }
+
+    /// The event with this own name or, failing that, display name.
+    pub fn find(&self, name: &str) -> Option<Symbol> {
+        let displayed = || self.all().find(|&symbol| self.display(symbol) == name);
+        self.by_own_name.get(name).copied().or_else(displayed)
+    }
+
+    /// The content that events with these own names have as a segment, if all of them occur.
+    pub fn content(&self, names: &[String]) -> Option<Vec<Symbol>> {
+        let symbols = names.iter().map(|name| self.by_own_name.get(name).copied());
+        symbols.filter(|symbol| !symbol.is_some_and(|symbol| self.is_ignored(symbol))).collect()
+    }
+
+    /// Every symbol but the marks.
+    pub fn all(&self) -> impl Iterator<Item = Symbol> + use<> {
+        MARKS as Symbol..self.len() as Symbol
+    }
+
+    /// The commonest events.
+    pub fn counts(&self, limit: usize) -> Vec<EventCount> {
+        let letters = self.letters[MARKS..].iter().sorted_by_key(|letter| Reverse(letter.count));
+        let count = |letter: &Letter| EventCount {
+            name: letter.own.clone(),
+            display: letter.display.clone(),
+            count: letter.count,
+            ignored: letter.ignored,
+        };
+        letters.take(limit).map(count).collect()
+    }
+}

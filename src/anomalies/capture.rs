@@ -1,0 +1,31 @@
+//! The stream as every analysis sees it: named events, segments, their groups and their patterns.
+
+use super::alphabet::Alphabet;
+use super::groups::Groups;
+use super::patterns::Patterns;
+use super::segments::Segments;
+use crate::trace::Trace;
+
+pub struct Capture {
+    pub alphabet: Alphabet,
+    pub segments: Segments,
+    pub groups: Groups,
+    pub patterns: Patterns,
+}
+
+impl Capture {
+    /// The name of the node with this index in [`Segments::nodes`].
+    pub fn node_name(&self, trace: &Trace, node: usize) -> Option<String> {
+        self.segments.nodes[node].map(|name| trace.names[name].into())
+    }
+
+    /// The events and single steps that a group has, as pattern numbers.
+    pub fn plain_patterns(&self, group: usize) -> impl Iterator<Item = usize> + Clone {
+        let all = self.patterns.of_group[group].iter().map(|&pattern| pattern as usize);
+        all.filter(|&pattern| self.patterns.all[pattern].is_plain())
+    }
+
+    pub fn phrase(&self, pattern: usize) -> String {
+        self.patterns.all[pattern].phrase(&self.alphabet)
+    }
+}

@@ -1,0 +1,339 @@
+//! Cuts each node's stream into segments, numbers them, and sets the incomplete ones aside.
+
+use std::ops::RangeInclusive;
+
+use foldhash::HashMap;
+use indexmap::IndexSet;
+
+use super::alphabet::{Alphabet, Symbol};
+use super::groups::Groups;
+use super::lists::Lists;
+use super::plan::{Plan, Rule};
+use super::{SetAside, TimelineMark, TimelineMarkKind};
+use crate::progress::Progress;
+use crate::trace::{Event, Name, Placed, Run, Trace};
+
+/// One numbered segment. There may be millions, so absent values are coded, not optional.
+#[derive(Clone, Copy)]
+pub struct Segment {
+    /// Indexes [`Segments::nodes`].
+    pub node: u32,
+    group: u32,
+    first_line: u32,
+    last_line: u32,
+    time: i64,
+}
+
+const NO_GROUP: u32 = u32::MAX;
+const NO_LINE: u32 = u32::MAX;
+const NO_TIME: i64 = i64::MIN;
+
+impl Segment {
+    /// Its group, unless it is set aside.
+    pub fn group(&self) -> Option<usize> {
+        (self.group != NO_GROUP).then_some(self.group as usize)
+    }
+
+    pub fn time(&self) -> Option<i64> {
+        (self.time != NO_TIME).then_some(self.time)
+    }
+
+    pub fn lines(&self) -> Option<RangeInclusive<u64>> {
+        (self.first_line != NO_LINE).then(|| self.first_line.into()..=self.last_line.into())
+    }
+}
+
+/// The capture's segments, in the order in which they begin. A segment's number is its index + 1.
+#[derive(Default)]
+pub struct Segments {
+    pub all: Vec<Segment>,
+    /// The indices of each group's segments.
+    pub of_group: Lists,
+    pub nodes: IndexSet<Option<Name>, foldhash::fast::RandomState>,
+    pub set_aside: SetAside,
+    pub marks: Vec<TimelineMark>,
+    /// How many segments there are up to the end of each run.
+    run_ends: Vec<usize>,
+}
+
+impl Segments {
+    pub fn cut(
+        trace: &Trace,
+        alphabet: &Alphabet,
+        plan: &Plan,
+        progress: Progress,
+    ) -> (Self, Groups) {
+        let (mut segments, mut groups) = (Self::default(), Groups::default());
+        let (mut done, total) = (0, trace.event_count());
+        for run in &trace.runs {
+            let mut cutter = Cutter { run, alphabet, segments: &mut segments, groups: &mut groups };
+            let mut streams = vec![cutter.stream(None, plan)];
+            let (mut by_node, mut current) = (HashMap::default(), 0);
+            for placed in trace.placed(run) {
+                if let Event::Thread(node) = placed.event {
+                    current = *by_node.entry(node).or_insert_with(|| {
+                        streams.push(cutter.stream(Some(node), plan));
+                        streams.len() - 1
+                    });
+                }
+                cutter.feed(&mut streams[current], placed);
+                done += 1;
+                if done % (1 << 20) == 0 {
+                    progress("Cutting segments", done, total);
+                }
+            }
+            streams.iter_mut().for_each(|stream| cutter.finish(stream));
+            segments.run_ends.push(segments.all.len());
+        }
+        let whole = segments.all.iter().zip(0..).filter(|(segment, _)| segment.group().is_some());
+        segments.of_group = Lists::gather(groups.len(), whole.map(|(it, at)| (it.group, at)));
+        (segments, groups)
+    }
+
+    /// The index of the run that holds the segment with this index.
+    pub fn run_of(&self, segment: usize) -> usize {
+        self.run_ends.partition_point(|&end| end <= segment)
+    }
+
+    /// For each node, the indices of its whole segments.
+    pub fn of_nodes(&self) -> Lists {
+        let whole = self.all.iter().zip(0..).filter(|(segment, _)| segment.group().is_some());
+        Lists::gather(self.nodes.len(), whole.map(|(segment, at)| (segment.node, at)))
+    }
+
+    /// The group of a whole segment.
+    pub fn group_at(&self, segment: u32) -> usize {
+        self.all[segment as usize].group as usize
+    }
+}
+
+/// Why a segment is incomplete.
+#[derive(Clone, Copy, PartialEq)]
+enum Flaw {
+    Gap,
+    Reboot,
+    End,
+}
+
+/// One node's part of one run.
+struct Stream {
+    node: Option<Name>,
+    rule: Rule,
+    open: bool,
+    /// The open segment's index. The baseline's segments have none.
+    index: Option<usize>,
+    events: Vec<Symbol>,
+    /// What is wrong with the open segment or, if none is open, with the next.
+    flaw: Option<Flaw>,
+    last_time: Option<i64>,
+    /// Open calls of the function that makes a segment.
+    depth: usize,
+}
+
+struct Cutter<'a> {
+    run: &'a Run,
+    alphabet: &'a Alphabet,
+    segments: &'a mut Segments,
+    groups: &'a mut Groups,
+}
+
+impl Cutter<'_> {
+    fn stream(&self, node: Option<Name>, plan: &Plan) -> Stream {
+        let rule = match plan.rule(node) {
+            Rule::Lines if !self.run.sequence => Rule::Window(1),
+            rule => rule,
+        };
+        let begins_anywhere = self.run.cut_ends && !matches!(rule, Rule::Runs | Rule::Window(_));
+        let flaw = begins_anywhere.then_some(Flaw::End);
+        let events = Vec::new();
+        Stream { node, rule, open: false, index: None, events, flaw, last_time: None, depth: 0 }
+    }
+
+    #[inline]
+    fn feed(&mut self, stream: &mut Stream, placed: Placed) {
+        if let Some(symbol) = self.alphabet.symbol(placed.event) {
+            return self.add(stream, symbol, placed);
+        }
+        match placed.event {
+            Event::LineEnd if stream.rule == Rule::Lines => self.close(stream),
+            Event::Gap => {
+                self.mark(stream, TimelineMarkKind::Gap);
+                stream.flaw = Some(Flaw::Gap);
+            }
+            Event::Reboot => {
+                self.mark(stream, TimelineMarkKind::Reboot);
+                stream.flaw = Some(Flaw::Reboot);
+                self.close(stream);
+                // A line is whole wherever it stands. Otherwise start-up runs into the first cycle.
+                stream.flaw = (stream.rule != Rule::Lines).then_some(Flaw::Reboot);
+                stream.depth = 0;
+            }
+            _ => {}
+        }
+    }
+
+    #[inline]
+    fn add(&mut self, stream: &mut Stream, symbol: Symbol, placed: Placed) {
+        let ignored = self.alphabet.is_ignored(symbol);
+        let begins = match stream.rule {
+            Rule::Before(boundary) => symbol == boundary,
+            Rule::Silence(least) if !ignored => {
+                let before = std::mem::replace(&mut stream.last_time, placed.time);
+                before.zip(placed.time).is_some_and(|(before, now)| now.abs_diff(before) >= least)
+            }
+            Rule::Call(enter, _) if symbol == enter => {
+                stream.depth += 1;
+                stream.depth == 1
+            }
+            Rule::Call(..) if stream.depth == 0 => return,
+            Rule::Silence(_) | Rule::Window(_) if ignored => return,
+            Rule::Nothing => return,
+            _ => false,
+        };
+        if begins {
+            self.close(stream);
+        }
+        if !stream.open {
+            self.open(stream, placed);
+        }
+        if !ignored {
+            stream.events.push(symbol);
+        }
+        let line = placed.line.and_then(|line| u32::try_from(line).ok());
+        if let Some((index, line)) = stream.index.zip(line) {
+            let segment = &mut self.segments.all[index];
+            segment.first_line = segment.first_line.min(line);
+            segment.last_line = segment.last_line.max(line);
+        }
+        let ends = match stream.rule {
+            Rule::After(boundary) => symbol == boundary,
+            Rule::Window(length) => stream.events.len() == length,
+            Rule::Call(_, exit) if Some(symbol) == exit => {
+                stream.depth -= 1;
+                stream.depth == 0
+            }
+            _ => false,
+        };
+        if ends {
+            self.close(stream);
+        }
+    }
+
+    fn open(&mut self, stream: &mut Stream, first: Placed) {
+        stream.open = true;
+        if !self.run.baseline {
+            stream.index = Some(self.segments.all.len());
+            self.segments.all.push(Segment {
+                node: self.segments.nodes.insert_full(stream.node).0 as u32,
+                group: NO_GROUP,
+                first_line: NO_LINE,
+                last_line: 0,
+                time: first.time.unwrap_or(NO_TIME),
+            });
+        }
+    }
+
+    /// Ends the open segment, if there is one. What follows starts clean.
+    fn close(&mut self, stream: &mut Stream) {
+        let (flaw, index) = (stream.flaw.take(), stream.index.take());
+        if !std::mem::take(&mut stream.open) {
+            return;
+        }
+        let group = flaw.is_none().then(|| self.groups.add(&stream.events, self.run.baseline));
+        stream.events.clear();
+        let Some(index) = index else { return };
+        self.segments.all[index].group = group.map_or(NO_GROUP, |group| group as u32);
+        let set_aside = &mut self.segments.set_aside;
+        match flaw {
+            Some(Flaw::Gap) => set_aside.gaps += 1,
+            Some(Flaw::Reboot) => set_aside.reboots += 1,
+            Some(Flaw::End) => set_aside.ends += 1,
+            None => {}
+        }
+    }
+
+    fn finish(&mut self, stream: &mut Stream) {
+        if self.run.cut_ends && stream.rule != Rule::Runs {
+            stream.flaw.get_or_insert(Flaw::End);
+        }
+        self.close(stream);
+    }
+
+    fn mark(&mut self, stream: &Stream, kind: TimelineMarkKind) {
+        let segment = stream.index.unwrap_or(self.segments.all.len()) + 1;
+        let mark = TimelineMark { segment, kind };
+        if !self.run.baseline && self.segments.marks.last() != Some(&mark) {
+            self.segments.marks.push(mark);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use itertools::Itertools;
+
+    use super::*;
+    use crate::anomalies::{AnomalySettings, Segmenting};
+    use crate::progress::QUIET;
+    use crate::trace::testing::trace;
+
+    /// The segments in order, with `-` for one that is set aside.
+    fn cut(run: &str, cut_ends: bool, segmenting: Segmenting) -> String {
+        let mut trace = trace(&[run]);
+        trace.runs[0].cut_ends = cut_ends;
+        let ignore = vec!["noise".into()];
+        let settings = AnomalySettings { segmenting, ignore, ..AnomalySettings::default() };
+        let alphabet = Alphabet::new(&trace, &settings);
+        let plan = Plan::new(&trace, &alphabet, &settings.segmenting);
+        let (segments, groups) = Segments::cut(&trace, &alphabet, &plan, QUIET);
+        let events = |group| groups.events[group].iter().map(|&it| alphabet.own(it)).join(" ");
+        segments.all.iter().map(|segment| segment.group().map_or("-".into(), events)).join(" | ")
+    }
+
+    fn after(event: &str) -> Segmenting {
+        Segmenting::SplitAfter { event: event.into() }
+    }
+
+    fn before(event: &str) -> Segmenting {
+        Segmenting::SplitBefore { event: event.into() }
+    }
+
+    #[test]
+    fn a_plain_sequence_has_nothing_set_aside() {
+        assert_eq!(cut("a b ; ; c noise ; d", false, Segmenting::Auto), "a b | c | d");
+        assert_eq!(cut("a z b ; z c ;", false, after("z")), "a z | b z | c");
+        assert_eq!(cut("a z b ; z c ;", false, before("z")), "a | z b | z c");
+    }
+
+    #[test]
+    fn cut_ends_set_aside_only_what_may_be_partial() {
+        assert_eq!(cut("a z b z c", true, after("z")), "- | b z | -");
+        assert_eq!(cut("a z b z", true, after("z")), "- | b z");
+        assert_eq!(cut("z a z b", true, before("z")), "z a | -");
+        assert_eq!(cut("a b ; c d ; e", true, Segmenting::Lines), "- | c d | -");
+    }
+
+    #[test]
+    fn gaps_and_reboots_spoil_the_segments_that_they_touch() {
+        assert_eq!(cut("a ! b ; c d ; ! ; e f ;", false, Segmenting::Lines), "- | c d | e f");
+        assert_eq!(cut("a z ! b z c z", false, after("z")), "a z | - | c z");
+        assert_eq!(cut("z a ! z b", false, before("z")), "- | z b");
+        assert_eq!(cut("a z b ^ boot z c z", false, after("z")), "a z | - | - | c z");
+        assert_eq!(cut("a b ; ^ c d ;", false, Segmenting::Lines), "a b | c d");
+    }
+
+    #[test]
+    fn nodes_are_cut_apart_and_numbered_by_their_beginning() {
+        assert_eq!(cut("#1 a #2 b z c #1 d z #2 z", false, after("z")), "a d z | b z | c z");
+    }
+
+    #[test]
+    fn silences_windows_and_calls_cut() {
+        let silence = Segmenting::TimeGap { micros: 50 };
+        assert_eq!(cut("@0 a @10 b @40 noise @60 c @70 d", false, silence), "a b | c d");
+        assert_eq!(cut("a noise b c d e", true, Segmenting::Window { events: 2 }), "a b | c d | -");
+        let call = Segmenting::Call { function: "f".into() };
+        let calls = cut("main( f( x f() ) y f() f( z", false, call);
+        assert_eq!(calls, "> f x > f < f < f | > f < f | > f z");
+    }
+}
