@@ -1,8 +1,10 @@
 # `make` builds the examples in build/. `make record` records the samples in recorded/ again.
 BUILD ?= build
 RECORDED ?= recorded
+TRACESIFT ?= tracesift
 
 FIRMWARE := stuck-resend wrong-ack lost-batch
+PROGRAMS := semver dates
 
 # The length of each recording, in segments, is that of the thesis's case.
 segments.stuck-resend := 500
@@ -13,12 +15,12 @@ WARNINGS := -Wall -Wextra -Werror -Wno-unused-parameter -Wno-missing-field-initi
 AVR_FLAGS := -mmcu=atmega128 -DF_CPU=7372800 -std=gnu11 -Os $(WARNINGS) -I../probes -Ifirmware/board
 BOARD := $(wildcard firmware/board/*) ../probes/tracesift_mote.h
 
-.PHONY: all firmware record record-firmware clean
+.PHONY: all firmware programs record record-firmware record-programs clean
 .SECONDEXPANSION:
 .DELETE_ON_ERROR:
 
-all: firmware
-record: record-firmware
+all: firmware programs
+record: record-firmware record-programs
 
 firmware: $(foreach name,$(FIRMWARE),$(addprefix $(BUILD)/$(name)/,buggy.elf fixed.elf simulate))
 record-firmware: $(foreach name,$(FIRMWARE),$(addprefix $(RECORDED)/$(name),.txt.gz .fixed.txt.gz .names.csv))
@@ -48,6 +50,18 @@ $(RECORDED)/%.txt.gz: $(BUILD)/%/simulate $(BUILD)/%/buggy.elf
 # A point's name is the comment beside its number in the firmware.
 $(RECORDED)/%.names.csv: firmware/%/mote.c
 	(echo point,name; sed -nE 's|^ +[A-Z_]+ = ([0-9]+), +/\* (.*) \*/$$|\1,\2|p' $<) > $@
+
+programs: $(foreach name,$(PROGRAMS),$(BUILD)/$(name)/program)
+record-programs: $(PROGRAMS:%=$(RECORDED)/%.trace.zst)
+
+$(BUILD)/%/program: $$*/$$*.c
+	@mkdir -p $(@D)
+	$(TRACESIFT) compile gcc $(WARNINGS) $< -o $@
+
+# Recording from the program's own folder makes its points `semver.c:12`, with no folder.
+$(RECORDED)/%.trace.zst: $(BUILD)/%/program %/tests.txt
+	cd $* && $(TRACESIFT) record --tests tests.txt --overwrite -o $(abspath $(<D))/traces $(abspath $<)
+	gzip -dc $(<D)/traces/*.trace.gz | zstd -19 -qf -o $@
 
 clean:
 	rm -rf $(BUILD)

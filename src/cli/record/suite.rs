@@ -1,0 +1,200 @@
+//! The tests to run, and what makes each pass.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use itertools::Itertools;
+
+use super::Args;
+use super::process::{Ended, Shell};
+use crate::trace::Label;
+
+/// Stands in a line of a test list between the test and its expected output.
+const EXPECTS: &str = " =>";
+
+#[derive(Debug, PartialEq)]
+pub struct Test {
+    pub name: String,
+    /// For `sh -c`.
+    pub script: String,
+    oracle: Oracle,
+}
+
+/// What a test is held to.
+#[derive(Debug, PartialEq)]
+enum Oracle {
+    ExitStatus,
+    Output(String),
+    OutputIn(PathBuf),
+    /// The output and exit status of this script.
+    Reference(String),
+}
+
+impl Test {
+    /// None if there is no telling, because the reference itself crashed or timed out.
+    pub fn label(&self, ended: &Ended, shell: &Shell) -> Result<Option<Label>> {
+        let prints = |expected: &[u8]| ended.code().is_some() && same_text(&ended.output, expected);
+        let passed = match &self.oracle {
+            Oracle::ExitStatus => ended.code() == Some(0),
+            Oracle::Output(expected) => prints(expected.as_bytes()),
+            Oracle::OutputIn(path) => prints(&std::fs::read(path)?),
+            Oracle::Reference(script) => {
+                let reference = shell.run(&mut Shell::command(script))?;
+                let not_run = matches!(reference.code(), Some(126 | 127));
+                ensure!(!not_run, "cannot run the reference: {}", reference.errors.trim());
+                if reference.code().is_none() {
+                    return Ok(None);
+                }
+                ended.code() == reference.code() && prints(&reference.output)
+            }
+        };
+        Ok(Some(if passed { Label::Pass } else { Label::Fail }))
+    }
+}
+
+/// Equal but for a byte-order mark, the kind of line end, and blanks at the ends of lines and text.
+fn same_text(one: &[u8], other: &[u8]) -> bool {
+    fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+        let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+        text.trim_ascii_end().split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end)
+    }
+    lines(one).eq(lines(other))
+}
+
+pub fn tests(args: &Args) -> Result<Vec<Test>> {
+    if let Some(path) = &args.tests {
+        let list = read_list(path).with_context(|| format!("cannot read {}", path.display()))?;
+        let tests = listed(args, &list).with_context(|| format!("in {}", path.display()))?;
+        ensure!(!tests.is_empty(), "{} lists no test", path.display());
+        return Ok(tests);
+    }
+    if args.inputs.is_empty() {
+        let name = quoted(&args.command)?;
+        return Ok(vec![test(args, &name, "", 1, None)?]);
+    }
+    let from_input = |(number, input): (usize, &String)| {
+        ensure!(Path::new(input).is_file(), "the input {input} is not a file");
+        let word = shlex::try_quote(input)?;
+        let words = if has_slot(args) { word.into() } else { format!("< {word}") };
+        test(args, input, &words, number, None)
+    };
+    (1..).zip(&args.inputs).map(from_input).collect()
+}
+
+fn read_list(path: &Path) -> std::io::Result<String> {
+    let source: Box<dyn Read> =
+        if path == "-" { Box::new(std::io::stdin()) } else { Box::new(std::fs::File::open(path)?) };
+    std::io::read_to_string(DecodeReaderBytesBuilder::new().strip_bom(true).build(source))
+}
+
+fn listed(args: &Args, list: &str) -> Result<Vec<Test>> {
+    let lines = list.lines().flat_map(|line| line.split('\r')).map(str::trim);
+    let lines = (1..).zip(lines).filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));
+    let from_line = |(number, (line_number, line)): (usize, (usize, &str))| {
+        let is_whole = |words: &str| shlex::split(words).is_some();
+        let arrow = line.match_indices(EXPECTS).map(|(at, _)| at).find(|&at| is_whole(&line[..at]));
+        let words = line[..arrow.unwrap_or(line.len())].trim_end();
+        ensure!(is_whole(words), "line {line_number} has a quote that is not closed: {line}");
+        test(args, words, words, number, arrow.map(|at| line[at + EXPECTS.len()..].trim_start()))
+    };
+    (1..).zip(lines).map(from_line).collect()
+}
+
+fn test(args: &Args, name: &str, words: &str, number: usize, output: Option<&str>) -> Result<Test> {
+    let script = |program: Option<&String>| -> Result<String> {
+        let command: Vec<_> = program.into_iter().chain(args.command.iter().skip(1)).collect();
+        let fill = |word: &String| -> Result<String> {
+            let parts =
+                word.split("{}").map(|part| quoted(&[part][..usize::from(!part.is_empty())]));
+            Ok(parts.collect::<Result<Vec<_>>>()?.join(words))
+        };
+        Ok(if has_slot(args) && !words.is_empty() {
+            command.into_iter().map(fill).collect::<Result<Vec<_>>>()?.join(" ")
+        } else {
+            format!("{} {words}", quoted(&command)?).trim().into()
+        })
+    };
+    let oracle = match (output, &args.expected, &args.reference) {
+        (Some(output), ..) => Oracle::Output(output.into()),
+        (_, Some(template), _) => Oracle::OutputIn(expected_file(template, name, number)?),
+        (.., Some(reference)) => Oracle::Reference(script(Some(reference))?),
+        _ => Oracle::ExitStatus,
+    };
+    Ok(Test { name: name.into(), script: script(args.command.first())?, oracle })
+}
+
+fn has_slot(args: &Args) -> bool {
+    args.command.iter().any(|word| word.contains("{}"))
+}
+
+fn quoted(words: &[impl AsRef<str>]) -> Result<String> {
+    let words: Vec<_> = words.iter().map(|word| shlex::try_quote(word.as_ref())).try_collect()?;
+    Ok(words.join(" "))
+}
+
+fn expected_file(template: &str, name: &str, number: usize) -> Result<PathBuf> {
+    let stem = Path::new(name).with_extension("");
+    let path = (template.replace("{#}", &number.to_string()))
+        .replace("{/.}", &stem.file_name().unwrap_or_default().to_string_lossy())
+        .replace("{.}", &stem.to_string_lossy())
+        .replace("{}", name);
+    if !Path::new(&path).is_file() {
+        bail!("there is no file {path} with the expected output of `{name}`");
+    }
+    Ok(path.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+
+    use super::*;
+
+    #[derive(Parser)]
+    struct Cli {
+        #[command(flatten)]
+        args: Args,
+    }
+
+    fn list(arguments: &[&str], text: &str) -> Result<Vec<(String, Oracle)>> {
+        let args = Cli::parse_from([&["record", "--tests", "-"], arguments].concat()).args;
+        Ok(listed(&args, text)?.into_iter().map(|test| (test.script, test.oracle)).collect())
+    }
+
+    #[test]
+    fn a_line_follows_the_command_or_fills_its_slot() {
+        let script = |arguments| list(arguments, "# title\r\n\r\n a.txt \r\n").unwrap().remove(0).0;
+        assert_eq!(script(&[]), "a.txt");
+        assert_eq!(script(&["./my calc", "-v"]), "'./my calc' -v a.txt");
+        assert_eq!(script(&["./calc", "in/{}", "-v"]), "./calc in/a.txt -v");
+    }
+
+    #[test]
+    fn only_an_arrow_outside_quotes_gives_the_expected_output() {
+        let tests = list(&["calc"], "'1 => 2' => it's 3\n'4 => 5'\n0 =>").unwrap();
+        assert_eq!(tests[0], ("calc '1 => 2'".into(), Oracle::Output("it's 3".into())));
+        assert_eq!(tests[1], ("calc '4 => 5'".into(), Oracle::ExitStatus));
+        assert_eq!(tests[2], ("calc 0".into(), Oracle::Output(String::new())));
+    }
+
+    #[test]
+    fn the_reference_gets_the_same_arguments() {
+        let tests = list(&["--reference", "./old", "./new", "-q"], "1 < in").unwrap();
+        assert_eq!(tests[0].1, Oracle::Reference("./old -q 1 < in".into()));
+    }
+
+    #[test]
+    fn an_open_quote_is_refused_with_its_line() {
+        let error = list(&[], "a\n\nit's").unwrap_err().to_string();
+        assert_eq!(error, "line 3 has a quote that is not closed: it's");
+    }
+
+    #[test]
+    fn line_ends_do_not_fail_a_test() {
+        assert!(same_text(b"a \nb\n\n", "\u{feff}a\r\nb".as_bytes()));
+        assert!(!same_text(b"a\n\nb", b"a\nb"));
+        assert!(!same_text(b" a", b"a"));
+    }
+}
