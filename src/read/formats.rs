@@ -3,9 +3,11 @@
 use serde::Serialize;
 use ts_rs::TS;
 
+use super::device::{self, Framing, Kind, tinyos};
+use super::input::Choices;
 use super::job::Job;
 use super::stream::Stream;
-use super::{Error, device, text};
+use super::{Error, addresses, capture, text, trace_event, uftrace};
 
 /// A format that can be asked for by name.
 #[derive(Clone, Copy, Debug, Serialize, TS)]
@@ -15,13 +17,70 @@ pub struct Format {
     pub name: &'static str,
     pub title: &'static str,
     #[serde(skip)]
-    pub(super) recognises: fn(&[u8]) -> bool,
+    pub(super) recognises: fn(&[u8], &Choices) -> bool,
     #[serde(skip)]
     pub(super) read: fn(&mut Stream, &mut Job) -> Result<(), Error>,
 }
 
 /// Every format, in the order in which they are tried.
 pub const FORMATS: &[Format] = &[
-    Format { name: "trace", title: "Text trace", recognises: text::recognises, read: text::read },
-    Format { name: "sequence", title: "Sequence file", recognises: |_| true, read: device::read },
+    Format {
+        name: "capture",
+        title: "Serial capture",
+        recognises: |head, _| capture::recognises(head),
+        read: |stream, job| device::read(stream, job, None, None),
+    },
+    Format {
+        name: "trace",
+        title: "Text trace",
+        recognises: |head, _| text::recognises(head),
+        read: text::read,
+    },
+    Format {
+        name: "trace-event",
+        title: "Trace Event JSON",
+        recognises: |head, _| trace_event::recognises(head),
+        read: trace_event::read,
+    },
+    Format {
+        name: "uftrace",
+        title: "uftrace replay",
+        recognises: |head, _| uftrace::recognises(head),
+        read: uftrace::read,
+    },
+    Format {
+        name: "addresses",
+        title: "Function addresses",
+        recognises: |head, _| addresses::recognises(head),
+        read: addresses::read,
+    },
+    Format {
+        name: "tinyos",
+        title: "TinyOS serial frames",
+        recognises: |head, _| tinyos::recognises_frames(head),
+        read: |stream, job| device::read(stream, job, Some(Framing::TinyOs), None),
+    },
+    Format {
+        name: "seriallisten",
+        title: "TinyOS packets in hex",
+        recognises: |head, _| tinyos::recognises_hex(head),
+        read: |stream, job| device::read(stream, job, Some(Framing::Hex), None),
+    },
+    Format {
+        name: "sequence",
+        title: "Sequence file",
+        recognises: |head, choices| {
+            device::is_text(head) && device::kind_of(head, None, choices) == Kind::Sequence
+        },
+        read: |stream, job| device::read(stream, job, None, Some(Kind::Sequence)),
+    },
+    Format {
+        name: LOG,
+        title: "Device log",
+        recognises: |head, _| device::is_text(head),
+        read: |stream, job| device::read(stream, job, None, Some(Kind::Log)),
+    },
 ];
+
+/// Any text is a log, so this format is the last resort.
+pub(super) const LOG: &str = "log";

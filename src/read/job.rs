@@ -1,7 +1,8 @@
 //! The reading of one file: what a format's reader is given, and the bookkeeping that all share.
 
 use super::Error;
-use crate::trace::{Builder, Closed, Name, Trace};
+use super::input::Choices;
+use crate::trace::{Builder, Closed, Name, Run, Trace};
 use crate::words::{counted, number};
 
 /// A kind of flaw that a reader gets past. Each kind gives one warning, however often it occurs.
@@ -12,29 +13,34 @@ pub struct Flaw {
     pub detail: &'static str,
 }
 
-const STRAY_EXIT: Flaw =
-    Flaw { verb: "Dropped", noun: "exit", detail: "from a function that was not open" };
+pub const STRAY_EXIT: Flaw =
+    Flaw { verb: "Dropped", noun: "exit", detail: "with no open call to end" };
 pub const MISSING_EXIT: Flaw =
-    Flaw { verb: "Closed", noun: "call", detail: "that had no exit, as after longjmp or a throw" };
+    Flaw { verb: "Closed", noun: "call", detail: "with no exit, as after longjmp or a throw" };
 pub const CUT_LINE: Flaw =
     Flaw { verb: "Dropped", noun: "last line", detail: "that was cut short" };
 
 /// One file's trace in the making.
-pub struct Job {
+pub struct Job<'a> {
     pub builder: Builder,
+    pub choices: &'a Choices,
+    /// Some names are drafts of templates.
+    pub has_drafts: bool,
+    /// Nothing but being text suggests that the file is a log.
+    pub is_any_text: bool,
     /// Each flaw, how often it occurred, and its first line.
     flaws: Vec<(Flaw, u64, Option<u64>)>,
 }
 
-impl Job {
-    pub fn new(name: &str, format: &str) -> Self {
+impl<'a> Job<'a> {
+    pub fn new(name: &str, format: &str, choices: &'a Choices) -> Self {
         let mut builder = Builder::default();
         builder.begin_source(name, format);
-        Self { builder, flaws: Vec::new() }
+        Self { builder, choices, has_drafts: false, is_any_text: false, flaws: Vec::new() }
     }
 
     /// Begins a run named after the file, unless one is open.
-    pub fn ensure_run(&mut self) -> &mut crate::trace::Run {
+    pub fn ensure_run(&mut self) -> &mut Run {
         if self.builder.run().is_none() {
             let name = self.builder.source().name.clone();
             self.builder.begin_run(&name);

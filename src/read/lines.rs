@@ -10,7 +10,7 @@ use crate::trace::limits;
 const BLOCK_BYTES: u64 = 256 << 10;
 
 /// Whether lines end in a carriage return alone, as some terminals and boards write them.
-fn ends_lines_with_cr(head: &[u8]) -> bool {
+pub fn ends_lines_with_cr(head: &[u8]) -> bool {
     !head.contains(&b'\n') && head.trim_ascii_end().contains(&b'\r')
 }
 

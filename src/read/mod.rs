@@ -1,63 +1,121 @@
 //! Turns files and streams into a [`Trace`].
+//!
+//! Each file is read on its own, in one pass and a block at a time, by the row of [`FORMATS`] that
+//! its content picks. Then the files are put together: ELF files name addresses, all logs agree on
+//! their templates, and JUnit reports, tables and paths label the runs.
 
+mod addresses;
+pub mod capture;
 mod device;
 pub mod elf;
 mod error;
+mod file;
 mod formats;
+mod gather;
 mod input;
 mod job;
 mod labels;
 mod lines;
+mod point_names;
 mod stream;
 mod text;
+mod trace_event;
+mod uftrace;
 
 use std::borrow::Cow;
+use std::io::Cursor;
 use std::sync::atomic::{AtomicU64, Ordering};
+
+use rayon::prelude::*;
+use zip::ZipArchive;
 
 pub use error::Error;
 pub use formats::{FORMATS, Format};
 pub use input::{Input, Options};
 pub use labels::parse as parse_label;
+pub use point_names::point_names;
 pub use text::write_text;
 
+use self::file::Found;
+use self::gather::Gathered;
+use self::input::Choices;
+use self::stream::{Unpacked, Watched};
 use crate::progress::Progress;
-use crate::trace::{Builder, Trace};
+use crate::trace::{Trace, limits};
 
 /// Reads every input, in order, into one trace.
 pub fn read(inputs: Vec<Input>, options: &Options, progress: Progress) -> Result<Trace, Error> {
-    let total = inputs.iter().map(|input| input.size).sum::<Option<u64>>().unwrap_or(0);
+    let choices = Choices::new(options)?;
+    let total = inputs.iter().try_fold(0, |sum: u64, input| sum.checked_add(input.size?));
     let done = AtomicU64::new(0);
-    let report = |bytes| {
-        progress("Reading", done.fetch_add(bytes as u64, Ordering::Relaxed) + bytes as u64, total);
+    let report = |bytes: usize| {
+        let before = done.fetch_add(bytes as u64, Ordering::Relaxed);
+        progress("Reading", before + bytes as u64, total.unwrap_or(0));
     };
-    let mut builder = Builder::default();
-    for input in &inputs {
-        let read_one = || -> Result<Trace, Error> {
-            let mut stream = stream::Stream::open(stream::Watched(input.open()?, report))?;
-            let format = FORMATS.iter().find(|format| match &options.input_format {
-                Some(name) => name == format.name,
-                None => (format.recognises)(stream.head()),
-            });
-            let format = format.ok_or_else(|| Error::new("unknown format"))?;
-            let mut job = job::Job::new(&input.name, format.name);
-            (format.read)(&mut stream, &mut job)?;
-            Ok(job.finish())
-        };
-        let mut trace = read_one().map_err(|error| error.in_file(&input.name))?;
-        for run in &mut trace.runs {
-            run.label = input.label.or(run.label);
-            run.baseline |= input.baseline;
-        }
-        if inputs.len() == 1 {
-            return Ok(trace);
-        }
-        builder.append(trace)?;
-    }
-    Ok(builder.finish())
+    let read_one = |at: usize| {
+        let Input { name, .. } = &inputs[at];
+        let stored = inputs[at].open().map_err(|error| Error::from(error).in_file(name))?;
+        file::read(name, Watched(stored, report), &choices)
+    };
+    let mut gathered = Gathered::default();
+    in_batches(inputs.len(), read_one, |at, found| match found {
+        Found::Zip(bytes) => read_zip(&bytes, &inputs[at], &choices, &mut gathered, progress)
+            .map_err(|error| error.in_file(&inputs[at].name)),
+        _ => gathered.add(found, &inputs[at]),
+    })?;
+    gathered.finish()
 }
 
-/// `text` with its control characters written as escapes.
-fn printable(text: &str) -> Cow<'_, str> {
+/// Reads `count` files in parallel and takes them in order, holding only a few at a time.
+fn in_batches(
+    count: usize,
+    read: impl Fn(usize) -> Result<Found, Error> + Sync,
+    mut take: impl FnMut(usize, Found) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let threads = rayon::current_num_threads();
+    let batch = if threads == 1 { 1 } else { 16 * threads };
+    for start in (0..count).step_by(batch) {
+        let found: Vec<_> = (start..count.min(start + batch)).into_par_iter().map(&read).collect();
+        (start..).zip(found).try_for_each(|(at, found)| take(at, found?))?;
+    }
+    Ok(())
+}
+
+fn read_zip(
+    bytes: &[u8],
+    input: &Input,
+    choices: &Choices,
+    gathered: &mut Gathered,
+    progress: Progress,
+) -> Result<(), Error> {
+    let damaged = |error| {
+        Error::new(format!(
+            "the zip archive cannot be read ({error}); unpack it and give the folder"
+        ))
+    };
+    let archive = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
+    let size = archive.decompressed_size().unwrap_or(0);
+    limits::UNPACKED_BYTES.check(size.try_into().unwrap_or(u64::MAX))?;
+    let names = archive.file_names().collect::<Result<Vec<_>, _>>().map_err(damaged)?;
+    let mut files: Vec<_> = names.iter().zip(0..).collect();
+    // macOS adds a folder of its own notes to every archive.
+    files.retain(|(name, _)| !name.ends_with(['/', '\\']) && !name.starts_with("__MACOSX/"));
+    files.sort();
+    let read_one = |at: usize| {
+        let (name, index) = files[at];
+        let mut archive = archive.clone();
+        let stored = Unpacked::new(archive.by_index(index).map_err(damaged)?);
+        file::read(&format!("{}/{name}", input.name), stored, choices)
+    };
+    in_batches(files.len(), read_one, |at, found| {
+        progress("Unpacking", at as u64 + 1, files.len() as u64);
+        gathered.add(found, input)
+    })
+}
+
+/// `text` with its control characters written as escapes, so that it stays one line of text in a
+/// file or a terminal.
+pub fn printable(text: &str) -> Cow<'_, str> {
     let is_control = |letter: char| {
         letter.is_control() && letter != '\t' || matches!(letter, '\u{2028}' | '\u{2029}')
     };

@@ -28,7 +28,7 @@ fn split(line: &[u8]) -> Option<(u8, &[u8])> {
 fn argument<'a>(comment: &'a [u8], word: &str) -> Option<&'a [u8]> {
     let (start, rest) = comment.split_at_checked(word.len())?;
     let whole_word = rest.first().is_none_or(u8::is_ascii_whitespace);
-    (whole_word && start.eq_ignore_ascii_case(word.as_bytes())).then(|| rest.trim_ascii_start())
+    (whole_word && start == word.as_bytes()).then(|| rest.trim_ascii_start())
 }
 
 pub fn recognises(head: &[u8]) -> bool {

@@ -47,6 +47,19 @@ pub enum Closed {
     Nothing,
 }
 
+impl From<Trace> for Builder {
+    /// Goes on building a trace, without copying it.
+    fn from(trace: Trace) -> Self {
+        let (event_count, open_frames) = (trace.event_count(), vec![0; trace.names.len()]);
+        let mut builder = Self { trace, event_count, open_frames, ..Self::default() };
+        for (body, events) in builder.trace.bodies.iter().enumerate() {
+            let hash = builder.hasher.hash_one(events);
+            builder.bodies.insert_unique(hash, (hash, body), |&(hash, _)| hash);
+        }
+        builder
+    }
+}
+
 impl Builder {
     pub fn begin_source(&mut self, name: &str, format: &str) {
         self.end_run();
@@ -162,8 +175,18 @@ impl Builder {
     }
 
     /// Adds all the sources and runs of another trace.
-    pub fn append(&mut self, mut other: Trace) -> Result<(), PastLimit> {
-        let names = other.names.iter().map(|(_, text)| self.name(text));
+    pub fn append(&mut self, other: Trace) -> Result<(), PastLimit> {
+        self.append_renamed(other, |_| None)
+    }
+
+    /// Like [`Self::append`], with a new text for some names. Two names may become one.
+    pub fn append_renamed<'a>(
+        &mut self,
+        mut other: Trace,
+        rename: impl Fn(&str) -> Option<&'a String>,
+    ) -> Result<(), PastLimit> {
+        let names =
+            other.names.iter().map(|(_, text)| self.name(rename(text).map_or(text, |it| it)));
         let names = names.collect::<Result<Vec<_>, _>>()?;
         self.end_run();
         let first_source = self.trace.sources.len();

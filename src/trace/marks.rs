@@ -2,6 +2,10 @@
 
 use super::packed::Packed;
 
+/// A mark on nearly every event is common, so a short step shares a word with its change.
+const STEP_BITS: u32 = 2;
+const STEP_MASK: u64 = (1 << STEP_BITS) - 1;
+
 /// Pairs of an event's index and a value, in rising order of index, stored as differences.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Marks {
@@ -14,9 +18,15 @@ impl Marks {
     pub fn push(&mut self, index: usize, value: i64) {
         let (last_index, last_value) = self.last.unwrap_or_default();
         let change = value.wrapping_sub(last_value);
-        self.differences.push(index.wrapping_sub(last_index) as u64);
+        let step = index.wrapping_sub(last_index) as u64;
         // The sign goes into the lowest bit, so that a small step back stays small.
-        self.differences.push((change << 1 ^ change >> 63) as u64);
+        let change = (change << 1 ^ change >> 63) as u64;
+        if (1..=STEP_MASK).contains(&step) && change.leading_zeros() >= STEP_BITS {
+            self.differences.push(change << STEP_BITS | step);
+        } else {
+            self.differences.push(step << STEP_BITS);
+            self.differences.push(change);
+        }
         self.last = Some((index, value));
     }
 
@@ -32,8 +42,12 @@ impl Marks {
         let mut differences = self.differences.iter();
         let (mut index, mut value) = (0usize, 0i64);
         std::iter::from_fn(move || {
-            index = index.wrapping_add(differences.next()? as usize);
-            let change = differences.next()?;
+            let first = differences.next()?;
+            let (step, change) = match first & STEP_MASK {
+                0 => (first >> STEP_BITS, differences.next()?),
+                step => (step, first >> STEP_BITS),
+            };
+            index = index.wrapping_add(step as usize);
             value = value.wrapping_add((change >> 1) as i64 ^ -((change & 1) as i64));
             Some((index, value))
         })

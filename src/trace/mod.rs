@@ -10,7 +10,7 @@ pub mod limits;
 mod location;
 mod marks;
 mod names;
-mod packed;
+pub(crate) mod packed;
 mod source;
 #[cfg(test)]
 pub(crate) mod testing;

@@ -1,24 +1,131 @@
-//! What devices print: sequences of trace points.
+//! What devices print: sequences of trace points, and logs.
+//!
+//! Files and live captures take one path. A [`port`] turns bytes into lines, undoing any
+//! [`tinyos`] framing. The [`console`] strips each line of [`terminal`] codes and [`prefixes`], and
+//! follows each node's time and boots. What is left is trace points, or a message for
+//! [`templates`].
 
+mod console;
+mod node;
+mod pattern;
+mod port;
+mod prefixes;
+mod sequence;
+pub mod templates;
+mod terminal;
+mod time;
+pub mod tinyos;
+mod words;
+
+use std::collections::BTreeMap;
+use std::io::Read;
+
+pub use pattern::Pattern;
+pub use port::Framing;
+pub use terminal::is_text;
+
+use self::console::{Console, Tally};
+use self::port::Port;
+use super::Error;
+use super::capture::{self, Content, Record};
+use super::input::Choices;
 use super::job::Job;
 use super::stream::Stream;
-use super::{Error, lines};
-use crate::trace::Event;
 
-pub fn read(stream: &mut Stream, job: &mut Job) -> Result<(), Error> {
-    job.ensure_run().sequence = true;
-    lines::for_each(stream, |line| {
-        job.builder.source().raw.push(line.text.trim_ascii_end());
-        job.builder.at_line(line.number);
-        let words = line.text.split(|&byte| byte.is_ascii_whitespace() || byte == b',');
-        let mut words = words.filter(|word| !word.is_empty()).peekable();
-        if words.peek().is_some() {
-            for word in words {
-                let point = job.name(word)?;
-                job.builder.point(point)?;
-            }
-            job.builder.push(Event::LineEnd)?;
+/// What a device's lines hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// Trace points, many to a line.
+    Sequence,
+    /// Free text, one event a line.
+    Log,
+}
+
+/// Reads a device's output. The framing and the kind come from the content unless they are given.
+pub fn read(
+    stream: &mut Stream,
+    job: &mut Job,
+    framing: Option<Framing>,
+    kind: Option<Kind>,
+) -> Result<(), Error> {
+    let head = stream.head().to_vec();
+    let named_points = kind == Some(Kind::Sequence) && job.choices.format.is_some();
+    let is_plain_log = kind == Some(Kind::Log);
+    let kind = kind.unwrap_or_else(|| kind_of(&head, framing, job.choices));
+    let tally = read_into(Console::new(job, kind, named_points), &head, stream, framing)?;
+    job.has_drafts = kind == Kind::Log || tally.texts > 0;
+    job.is_any_text = is_plain_log && tally.prefixed * 2 <= tally.numbers + tally.texts;
+    if tally.unmatched > 0 && tally.matched == 0 && !capture::recognises(&head) {
+        return Err(Error::new("no line matches the pattern; correct it, or leave it out"));
+    }
+    Ok(())
+}
+
+/// Text whose lines, once their prefixes are gone, are mostly integers alone is a sequence.
+pub fn kind_of(head: &[u8], framing: Option<Framing>, choices: &Choices) -> Kind {
+    let mut trial = Job::new("", "", choices);
+    match read_into(Console::new(&mut trial, Kind::Sequence, false), head, &mut { head }, framing) {
+        Ok(tally) if tally.numbers > 0 && tally.numbers >= tally.texts => Kind::Sequence,
+        _ => Kind::Log,
+    }
+}
+
+fn read_into(
+    mut console: Console,
+    head: &[u8],
+    bytes: &mut dyn Read,
+    framing: Option<Framing>,
+) -> Result<Tally, Error> {
+    if capture::recognises(head) {
+        read_capture(bytes, framing, &mut console)?;
+    } else {
+        let mut port = Port::new(None, head, framing);
+        let mut chunk = Vec::new();
+        while bytes.take(64 << 10).read_to_end(&mut chunk)? > 0 {
+            port.feed(&chunk, &mut console)?;
+            chunk.clear();
         }
-        Ok(())
-    })
+        port.finish(&mut console)?;
+    }
+    Ok(console.finish())
+}
+
+fn read_capture(
+    file: &mut dyn Read,
+    framing: Option<Framing>,
+    console: &mut Console,
+) -> Result<(), Error> {
+    /// Enough of a port's first bytes to hold several frames or lines.
+    const PORT_HEAD_BYTES: usize = 4 << 10;
+    console.job.ensure_run().cut_ends = true;
+    let mut names = BTreeMap::<u8, String>::new();
+    let mut ports = BTreeMap::<u8, Port>::new();
+    let whole = capture::for_each(file, |record, ahead| {
+        let Record { port: number, time, content } = record;
+        if let Content::Port(name) = content {
+            let taken = names.iter().any(|(&other, known)| other != number && known == name);
+            let name = if taken { format!("{name} ({number})") } else { name.into() };
+            names.entry(number).or_insert(name);
+        }
+        if matches!(content, Content::Bytes(_)) && !ports.contains_key(&number) {
+            let own = [record].into_iter().chain(ahead.flatten()).filter(|it| it.port == number);
+            let bytes =
+                own.flat_map(|it| if let Content::Bytes(it) = it.content { it } else { &[] });
+            let head: Vec<u8> = bytes.take(PORT_HEAD_BYTES).copied().collect();
+            let name = names.entry(number).or_insert_with(|| format!("port {number}"));
+            let name = console.job.name(name.as_bytes())?;
+            ports.insert(number, Port::new(Some(name), &head, framing));
+        }
+        let Some(port) = ports.get_mut(&number) else { return Ok(()) };
+        port.set_time(time);
+        match content {
+            Content::Bytes(bytes) => port.feed(bytes, console),
+            Content::Port(_) | Content::Loss | Content::Reconnect => port.lose(console),
+        }
+    })?;
+    ports.into_values().try_for_each(|port| port.finish(console))?;
+    if !whole {
+        console.job.warn("The capture is damaged. It was read up to the damage.");
+    }
+    Ok(())
 }

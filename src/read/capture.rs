@@ -1,0 +1,121 @@
+//! The capture file: the bytes of serial ports as they arrived, with their times and known losses.
+//!
+//! A file is [`HEADER`] and then records, so it grows by appending and any start of it is a
+//! capture too. A record is its kind (one byte), its port (one byte), its time (eight), the length
+//! of its content (two) and that content. Numbers are little-endian.
+
+use std::io::Read;
+
+use super::Error;
+
+/// Begins every capture file, and gives its version.
+pub const HEADER: &[u8] = b"tracesift capture 1\n";
+const MAGIC: &[u8] = b"tracesift capture ";
+const FIXED_BYTES: usize = 12;
+const MOST_CONTENT_BYTES: usize = u16::MAX as usize;
+/// A reader sees at least this much beyond the record in hand.
+const AHEAD_BYTES: usize = 2 * (FIXED_BYTES + MOST_CONTENT_BYTES);
+
+/// Something that happened on one port.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Record<'a> {
+    pub port: u8,
+    /// The host's time, in microseconds.
+    pub time: i64,
+    pub content: Content<'a>,
+}
+
+/// What a [`Record`] says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Content<'a> {
+    /// The port was opened under this name.
+    Port(&'a str),
+    /// These bytes arrived.
+    Bytes(&'a [u8]),
+    /// Bytes were lost, as in an overrun or a framing error.
+    Loss,
+    /// The port was opened again after it had gone away.
+    Reconnect,
+}
+
+impl Record<'_> {
+    /// Appends the record to a capture file. Many bytes become several records.
+    pub fn encode(&self, file: &mut Vec<u8>) {
+        let mut write = |kind: u8, content: &[u8]| {
+            file.extend([kind, self.port]);
+            file.extend(self.time.to_le_bytes());
+            file.extend((content.len() as u16).to_le_bytes());
+            file.extend(content);
+        };
+        match self.content {
+            Content::Port(name) => {
+                write(b'P', &name.as_bytes()[..name.floor_char_boundary(MOST_CONTENT_BYTES)]);
+            }
+            Content::Bytes(bytes) => {
+                bytes.chunks(MOST_CONTENT_BYTES).for_each(|it| write(b'B', it))
+            }
+            Content::Loss => write(b'L', &[]),
+            Content::Reconnect => write(b'R', &[]),
+        }
+    }
+}
+
+/// The whole records at the start of some bytes.
+#[derive(Clone)]
+pub(super) struct Records<'a>(&'a [u8]);
+
+impl<'a> Iterator for Records<'a> {
+    /// `None` for a damaged record.
+    type Item = Option<Record<'a>>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let (&[kind, port, time @ .., low, high], rest) =
+            self.0.split_first_chunk::<FIXED_BYTES>()?;
+        let (content, rest) = rest.split_at_checked(u16::from_le_bytes([low, high]).into())?;
+        self.0 = rest;
+        let content = match kind {
+            b'P' => str::from_utf8(content).ok().map(Content::Port),
+            b'B' => Some(Content::Bytes(content)),
+            b'L' => Some(Content::Loss),
+            b'R' => Some(Content::Reconnect),
+            _ => None,
+        };
+        Some(content.map(|content| Record { port, time: i64::from_le_bytes(time), content }))
+    }
+}
+
+pub(super) fn recognises(head: &[u8]) -> bool {
+    head.starts_with(MAGIC)
+}
+
+/// Hands over each record with those that follow it closely. A cut last record is left out.
+/// Returns false if it stopped at a damaged one.
+pub(super) fn for_each(
+    file: &mut dyn Read,
+    mut visit: impl FnMut(Record, Records) -> Result<(), Error>,
+) -> Result<bool, Error> {
+    let mut block = Vec::new();
+    file.take(HEADER.len() as u64).read_to_end(&mut block)?;
+    if !HEADER.starts_with(&block) {
+        return Err(Error::new(if recognises(&block) {
+            "this capture was saved by a newer tracesift; update tracesift to read it"
+        } else {
+            "it is not a capture saved by tracesift; choose another input format"
+        }));
+    }
+    block.clear();
+    loop {
+        let at_end = file.take(8 * AHEAD_BYTES as u64).read_to_end(&mut block)? == 0;
+        let mut records = Records(&block);
+        while (at_end || records.0.len() >= AHEAD_BYTES)
+            && let Some(record) = records.next()
+        {
+            let Some(record) = record else { return Ok(false) };
+            visit(record, records.clone())?;
+        }
+        if at_end {
+            return Ok(true);
+        }
+        block.drain(..block.len() - records.0.len());
+    }
+}

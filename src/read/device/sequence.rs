@@ -1,0 +1,46 @@
+//! The trace points on a line.
+
+/// Spreadsheets add the semicolons and quotes.
+#[inline]
+pub fn is_separator(byte: u8) -> bool {
+    matches!(byte, b' ' | b',' | b'\t' | b';' | b'"' | b'\r')
+}
+
+/// Whether a line has only digits and separators, and so needs no closer look.
+#[inline]
+pub fn is_bare(line: &[u8]) -> bool {
+    line.iter().fold(true, |bare, &byte| bare & (byte.is_ascii_digit() | is_separator(byte)))
+}
+
+pub fn points(line: &[u8]) -> impl Iterator<Item = &[u8]> {
+    line.split(|&byte| is_separator(byte)).filter(|point| !point.is_empty())
+}
+
+pub fn is_integer(word: &[u8]) -> bool {
+    match word {
+        [b'0', b'x' | b'X', digits @ ..] if !digits.is_empty() => {
+            digits.iter().all(u8::is_ascii_hexdigit)
+        }
+        [b'-', digits @ ..] | digits => !digits.is_empty() && digits.iter().all(u8::is_ascii_digit),
+    }
+}
+
+/// The line without the points that a loss at either end may have cut in two.
+pub fn whole_points(mut line: &[u8], cut_start: bool, cut_end: bool) -> &[u8] {
+    if cut_end {
+        line = &line[..line.iter().rposition(|&byte| is_separator(byte)).unwrap_or(0)];
+    }
+    if cut_start {
+        line = &line[line.iter().position(|&byte| is_separator(byte)).unwrap_or(line.len())..];
+    }
+    line
+}
+
+/// Splits a line around Zephyr's and the mote probe's `--- 3 messages dropped ---`.
+pub fn split_at_loss(line: &[u8]) -> Option<(&[u8], &[u8])> {
+    const END: &[u8] = b" messages dropped ---";
+    let end = memchr::memchr_iter(b'-', line).find(|&at| line[..=at].ends_with(END))? + 1;
+    let count = line[..end - END.len()].iter().rev().take_while(|it| it.is_ascii_digit()).count();
+    let before = line[..end - END.len() - count].strip_suffix(b"--- ")?;
+    Some((before, &line[end..]))
+}

@@ -1,0 +1,242 @@
+//! Turns free-text messages into events.
+//!
+//! Whether `state=2` is part of an event or a value to mask depends on how many values the field
+//! takes in all the inputs, which is known only at the end. So while reading, a message is named by
+//! a draft in which fields that may yet be kept hold their values. [`settle`] then maps the drafts
+//! of all the logs to their templates.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use foldhash::{HashMap, HashSet};
+use itertools::Itertools;
+
+use super::sequence::is_integer;
+use super::words::{self, MASK};
+use crate::read::Error;
+use crate::read::job::Job;
+use crate::trace::Name;
+
+/// Stands before and after each field of a draft. No message has it, as it is masked as garbage.
+const EDGE: u8 = 1;
+/// A field with more values than this is a measurement, a counter or an id.
+const FEW_VALUES: usize = 8;
+/// A state's values come again: on average each is seen at least this often.
+const REPEATS: u64 = 3;
+/// Fields are masked, the most varied first, until one message gives no more events than this.
+const MOST_TEMPLATES: usize = 16;
+/// The same bound while reading, looser because masking then cannot be undone.
+const MOST_DRAFTS: usize = 1024;
+/// A place in a message that takes more words than this holds a name, such as a user's or a file's.
+const FEW_WORDS: usize = 32;
+
+/// The values that one field has had. `None` once it is sure to be masked.
+type Field = Option<Vec<Box<[u8]>>>;
+
+#[derive(Default)]
+struct Shape {
+    fields: Vec<Field>,
+    drafts: usize,
+}
+
+/// Drafts the messages of one log.
+#[derive(Default)]
+pub struct Messages {
+    /// By the message with its values left out.
+    shapes: HashMap<Box<[u8]>, Shape>,
+    values: Vec<Range<usize>>,
+    text: Vec<u8>,
+}
+
+/// States and error codes are short integers. Addresses and readings are kept only if constant.
+fn may_be_state(value: &[u8]) -> bool {
+    is_integer(value) && (value.len() <= 5 || value.starts_with(b"0x") && value.len() <= 10)
+}
+
+fn may_keep<T: AsRef<[u8]>>(mut values: impl ExactSizeIterator<Item = T>) -> bool {
+    values.len() == 1 || values.len() <= FEW_VALUES && values.all(|it| may_be_state(it.as_ref()))
+}
+
+impl Messages {
+    pub fn name(&mut self, module: &[u8], message: &[u8], job: &mut Job) -> Result<Name, Error> {
+        words::find_values(message, &mut self.values);
+        write_draft(&mut self.text, module, message, &self.values, |_| false);
+        if self.values.is_empty() {
+            return job.name(&self.text);
+        }
+        let shape = match self.shapes.get_mut(self.text.as_slice()) {
+            Some(shape) => shape,
+            None => self.shapes.entry(self.text.as_slice().into()).or_default(),
+        };
+        shape.fields.resize(self.values.len(), Some(Vec::new()));
+        for (field, value) in shape.fields.iter_mut().zip(&self.values) {
+            let value = &message[value.clone()];
+            if let Some(seen) = field.as_mut().filter(|seen| !seen.iter().any(|it| **it == *value))
+            {
+                seen.push(value.into());
+                field.take_if(|seen| !may_keep(seen.iter()));
+            }
+        }
+        write_draft(&mut self.text, module, message, &self.values, |at| shape.fields[at].is_some());
+        let known = job.builder.names().len();
+        let name = job.name(&self.text)?;
+        shape.drafts += job.builder.names().len() - known;
+        if shape.drafts > MOST_DRAFTS {
+            let most_varied = shape.fields.iter_mut().max_by_key(|it| it.as_ref().map(Vec::len));
+            most_varied.map(Option::take);
+            shape.drafts = 0;
+        }
+        Ok(name)
+    }
+}
+
+fn write_draft(
+    draft: &mut Vec<u8>,
+    module: &[u8],
+    message: &[u8],
+    values: &[Range<usize>],
+    keeps: impl Fn(usize) -> bool,
+) {
+    draft.clear();
+    if !module.is_empty() {
+        draft.extend(module.iter().filter(|&&byte| byte != EDGE).chain(b": "));
+    }
+    let mut end = 0;
+    for (at, value) in values.iter().enumerate() {
+        write_collapsed(draft, &message[end..value.start]);
+        draft.push(EDGE);
+        if keeps(at) {
+            draft.extend_from_slice(&message[value.clone()]);
+        }
+        draft.push(EDGE);
+        end = value.end;
+    }
+    write_collapsed(draft, &message[end..]);
+}
+
+/// Padding varies with a number's width, so each run of blanks becomes one space.
+fn write_collapsed(draft: &mut Vec<u8>, text: &[u8]) {
+    let mut after_blank = false;
+    let spaced = text.iter().map(|&byte| if byte == b'\t' { b' ' } else { byte });
+    draft.extend(
+        spaced.filter(|&byte| !(std::mem::replace(&mut after_blank, byte == b' ') && byte == b' ')),
+    );
+}
+
+/// The template of each draft, given how often each occurs.
+pub fn settle(drafts: &BTreeMap<String, u64>) -> HashMap<&str, String> {
+    let parts = |draft| str::split(draft, char::from(EDGE));
+    let mut by_shape = BTreeMap::<Vec<&str>, Vec<(&str, Vec<&str>)>>::new();
+    for draft in drafts.keys() {
+        let values = parts(draft).skip(1).step_by(2).collect();
+        by_shape.entry(parts(draft).step_by(2).collect()).or_default().push((draft, values));
+    }
+    let mut templates = HashMap::default();
+    for (shape, members) in &by_shape {
+        let count = members.iter().map(|(draft, _)| drafts[*draft]).sum();
+        let rows: Vec<_> = members.iter().map(|(_, values)| values.as_slice()).collect();
+        let kept = kept_fields(&rows, count);
+        for (draft, values) in members {
+            let shown =
+                values.iter().zip(&kept).map(|(value, &kept)| if kept { value } else { MASK });
+            templates.insert(*draft, shape.iter().copied().interleave(shown).collect());
+        }
+    }
+    mask_names(&mut templates);
+    templates
+}
+
+/// Which fields of a message stay part of its event. Each row is the values of one draft.
+fn kept_fields(rows: &[&[&str]], count: u64) -> Vec<bool> {
+    let fields = rows.iter().map(|row| row.len()).min().unwrap_or(0);
+    let values = |field: usize| rows.iter().map(|row| row[field]).collect::<BTreeSet<_>>();
+    let values: Vec<_> = (0..fields).map(values).collect();
+    let is_kept = |values: &BTreeSet<&str>| {
+        let recur = values.len() == 1 || count >= REPEATS * values.len() as u64;
+        recur && !values.contains("") && may_keep(values.iter())
+    };
+    let mut kept = vec![false; fields];
+    // Each row's template, as the fields are added from the least varied on.
+    let mut templates = vec![0; rows.len()];
+    for field in
+        (0..fields).filter(|&it| is_kept(&values[it])).sorted_by_key(|&it| values[it].len())
+    {
+        let split = templates.iter().zip(rows).map(|(&template, row)| (template, row[field]));
+        let distinct: Vec<_> = split.clone().unique().take(MOST_TEMPLATES + 1).collect();
+        if distinct.len() <= MOST_TEMPLATES {
+            kept[field] = true;
+            templates = split.filter_map(|one| distinct.iter().position(|it| *it == one)).collect();
+        }
+    }
+    kept
+}
+
+/// Masks a word where many templates differ in it alone.
+fn mask_names(templates: &mut HashMap<&str, String>) {
+    // Each word of a template with a hash of all the other words and their places.
+    fn contexts(template: &str) -> Vec<u64> {
+        let hash = |word| foldhash::quality::FixedState::default().hash_one(word);
+        let hashes: Vec<_> = template.split_inclusive([' ', '=']).enumerate().map(hash).collect();
+        let sum = hashes.iter().fold(0u64, |sum, hash| sum.wrapping_add(*hash));
+        let own = |(at, hash): (u64, &u64)| sum.wrapping_sub(*hash).wrapping_add(at);
+        // A message of one or two words has too little left to be known by.
+        if hashes.len() > 2 { (0..).zip(&hashes).map(own).collect() } else { Vec::new() }
+    }
+    let mut words = HashMap::<u64, usize>::default();
+    for template in templates.values().collect::<HashSet<_>>() {
+        contexts(template).into_iter().for_each(|context| *words.entry(context).or_default() += 1);
+    }
+    for template in templates.values_mut() {
+        let varies: Vec<_> = contexts(template).iter().map(|it| words[it] > FEW_WORDS).collect();
+        if varies.contains(&true) {
+            let words = template.split_inclusive([' ', '=']).zip(varies);
+            let shown = words.flat_map(|(word, varies)| match varies {
+                true => [MASK, &word[word.trim_end_matches([' ', '=']).len()..]],
+                false => [word, ""],
+            });
+            *template = shown.collect();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn templates(messages: impl Iterator<Item = String>) -> Vec<String> {
+        let choices = Default::default();
+        let (mut job, mut drafter) = (Job::new("", "", &choices), Messages::default());
+        let mut drafts = BTreeMap::new();
+        for message in messages {
+            let name = drafter.name(b"", message.as_bytes(), &mut job).unwrap();
+            *drafts.entry(job.builder.names()[name].to_owned()).or_default() += 1;
+        }
+        settle(&drafts).into_values().sorted().dedup().collect()
+    }
+
+    #[test]
+    fn a_field_with_few_values_stays_and_a_counter_goes() {
+        let message = |n| format!("IPv6 seq {n:3} err={}", if n == 70 { -5 } else { 0 });
+        let expected = ["IPv6 seq <*> err=-5", "IPv6 seq <*> err=0"];
+        assert_eq!(templates((0..200).map(message)), expected);
+    }
+
+    #[test]
+    fn values_that_never_come_again_are_masked_even_if_few() {
+        assert_eq!(templates((7..10).map(|n| format!("send {n}"))), ["send <*>"]);
+    }
+
+    #[test]
+    fn fields_do_not_multiply_into_many_templates() {
+        let message = |n| format!("from {} to {} ok={}", n % 7, n % 5, n % 2);
+        assert_eq!(templates((0..700).map(message)).len(), 10);
+    }
+
+    #[test]
+    fn names_are_masked_and_named_states_are_not() {
+        let word = |n: u8| String::from_utf8(vec![b'g' + n / 16, b'g' + n % 16]).unwrap();
+        assert_eq!(templates((0..99).map(|n| format!("user {} left", word(n)))), ["user <*> left"]);
+        assert_eq!(templates((0..12).map(|n| format!("now in {}", word(n)))).len(), 12);
+    }
+}

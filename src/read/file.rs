@@ -1,0 +1,107 @@
+//! Finds out what one file is, and reads it.
+
+use std::io::Read;
+
+use super::elf::Symbols;
+use super::formats::LOG;
+use super::input::Choices;
+use super::job::Job;
+use super::labels::{Outcomes, junit, table};
+use super::stream::Stream;
+use super::{Error, FORMATS, capture};
+use crate::trace::{Source, Trace, limits};
+
+/// What a file turned out to be.
+pub enum Found {
+    Runs(Box<Runs>),
+    Program(Source, Symbols),
+    Labels(Source, Outcomes),
+    Zip(Vec<u8>),
+    /// No trace at all. That is an error only if there is nothing else to read.
+    Nothing(Error),
+}
+
+pub struct Runs {
+    pub trace: Trace,
+    /// Some of its names are drafts of templates.
+    pub has_drafts: bool,
+    /// It was read as a log only because it is text.
+    pub is_any_text: bool,
+}
+
+/// Whether the name is that of a file that lies around in projects. Such a file is still read if
+/// its content is a trace's.
+pub fn is_project_file(path: &str) -> bool {
+    #[rustfmt::skip]
+    const ENDINGS: &[&str] = &[
+        "md", "rst", "html", "css", "c", "h", "cc", "cpp", "hpp", "nc", "ino", "rs", "py", "js", "ts",
+        "sh", "cmake", "toml", "yml", "yaml", "ini", "lock", "xml", "csv", "makefile",
+    ];
+    let name = path.rsplit(['/', '\\']).next().unwrap_or(path).to_ascii_lowercase();
+    ["readme", "license", "notes", "."].iter().any(|start| name.starts_with(start))
+        || ENDINGS.contains(&name.rsplit('.').next().unwrap_or_default())
+}
+
+pub fn read(name: &str, stored: impl Read, choices: &Choices) -> Result<Found, Error> {
+    let found = match identify(name, stored, choices) {
+        Ok(Found::Nothing(why)) => Ok(Found::Nothing(why.in_file(name))),
+        other => other,
+    };
+    found.map_err(|error| error.in_file(name))
+}
+
+fn identify(name: &str, stored: impl Read, choices: &Choices) -> Result<Found, Error> {
+    let mut stream = Stream::open(stored)?;
+    let head = stream.head();
+    let nothing = |why: &str| Ok(Found::Nothing(Error::new(why)));
+    let source =
+        |format: &str| Source { name: name.into(), format: format.into(), ..Source::default() };
+    if head.trim_ascii().is_empty() {
+        return nothing("it is empty; check that the program or device wrote its trace");
+    } else if head.starts_with(b"PK\x03\x04") || head.starts_with(b"PK\x05\x06") {
+        return Ok(Found::Zip(whole(stream)?));
+    } else if head.get(257..262) == Some(b"ustar") {
+        return nothing("it is a tar archive; unpack it and give the folder, or use zip");
+    } else if head.starts_with(b"\x7fELF") {
+        let symbols = Symbols::parse(&whole(stream)?);
+        return Ok(symbols.map_or_else(Found::Nothing, |it| Found::Program(source("elf"), it)));
+    } else if junit::recognises(head) {
+        let outcomes = junit::read(&String::from_utf8_lossy(&whole(stream)?))?;
+        return Ok(Found::Labels(source("junit"), outcomes));
+    }
+    let recognised = FORMATS.iter().find(|it| (it.recognises)(head, choices));
+    if recognised.is_some_and(|it| it.name == LOG) && !choices.insists() && table::recognises(head)
+    {
+        let (outcomes, warning) = table::read(&whole(stream)?)?;
+        let source = Source { warnings: warning.into_iter().collect(), ..source("labels") };
+        return Ok(Found::Labels(source, outcomes));
+    }
+    let Some(format) = choices.format.or(recognised) else {
+        return nothing(
+            "it is not text, nor a binary format that tracesift reads; if it came from a serial \
+             port, the baud rate was probably wrong",
+        );
+    };
+    let is_live = capture::recognises(head);
+    let mut job = Job::new(name, format.name, choices);
+    match (format.read)(&mut stream, &mut job) {
+        Err(error) if is_project_file(name) => return Ok(Found::Nothing(error)),
+        other => other?,
+    }
+    let (has_drafts, is_any_text) = (job.has_drafts, job.is_any_text && !choices.insists());
+    let trace = job.finish();
+    if trace.event_count() == 0 && !is_live && trace.runs.iter().all(|run| run.label.is_none()) {
+        return nothing(&format!(
+            "it holds no events when read as \"{}\"; check the file, or choose another input format",
+            format.name
+        ));
+    }
+    Ok(Found::Runs(Box::new(Runs { trace, has_drafts, is_any_text })))
+}
+
+fn whole(stream: Stream) -> Result<Vec<u8>, Error> {
+    let mut bytes = Vec::new();
+    stream.take(limits::HELD_BYTES.most + 1).read_to_end(&mut bytes)?;
+    limits::HELD_BYTES.check(bytes.len() as u64)?;
+    Ok(bytes)
+}

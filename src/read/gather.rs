@@ -1,0 +1,172 @@
+//! Puts what the files held together: the runs in order, named and labelled by their companions.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+
+use super::device::templates;
+use super::elf::Symbols;
+use super::file::{self, Found, Runs};
+use super::labels::{self, Outcomes};
+use super::{Error, Input, addresses};
+use crate::trace::{Builder, Event, Label, Source, Trace};
+
+/// Files in the order given.
+enum Part {
+    /// Files whose names are final, merged at once so that 20,000 of them share one table.
+    Merged(Box<Builder>),
+    /// A file whose names, or whether it is a trace at all, depend on the other files.
+    Pending { runs: Box<Runs>, is_baseline: bool },
+}
+
+/// How little a file looks like a trace.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Doubt {
+    None,
+    Log,
+    Text,
+    ProjectFile,
+}
+
+#[derive(Default)]
+pub struct Gathered {
+    /// Each with the label forced on each of its sources.
+    parts: Vec<(Part, Vec<Option<Label>>)>,
+    programs: Vec<(Source, Symbols)>,
+    tables: Vec<(Source, Outcomes)>,
+    skipped: Vec<Error>,
+}
+
+impl Gathered {
+    /// `input` is the file, or the archive that holds it.
+    pub fn add(&mut self, found: Found, input: &Input) -> Result<(), Error> {
+        match found {
+            Found::Runs(runs) => return self.add_runs(runs, input),
+            Found::Program(source, symbols) => self.programs.push((source, symbols)),
+            Found::Labels(source, outcomes) => self.tables.push((source, outcomes)),
+            Found::Nothing(why) => self.skipped.push(why),
+            Found::Zip(_) => self.skipped.push(
+                Error::new("it holds another zip archive; unpack that one").in_file(&input.name),
+            ),
+        }
+        Ok(())
+    }
+
+    fn add_runs(&mut self, mut runs: Box<Runs>, input: &Input) -> Result<(), Error> {
+        runs.trace.runs.iter_mut().for_each(|run| run.baseline |= input.baseline);
+        let part = if runs.has_drafts || addresses::are_in(&runs.trace) {
+            Part::Pending { runs, is_baseline: input.baseline }
+        } else if let Some((Part::Merged(builder), forced)) = self.parts.last_mut() {
+            forced.push(input.label);
+            return Ok(builder.append(runs.trace)?);
+        } else {
+            Part::Merged(Box::new(runs.trace.into()))
+        };
+        self.parts.push((part, vec![input.label]));
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Result<Trace, Error> {
+        self.skip_bystanders();
+        if self.parts.is_empty() {
+            return Err(self.why_nothing());
+        }
+        let drafts = self.drafts();
+        let templates = templates::settle(&drafts);
+        let (mut companions, programs): (Vec<_>, Vec<_>) = self.programs.into_iter().unzip();
+        let (mut builder, mut forced) = (Builder::default(), Vec::new());
+        for (part, labels) in self.parts {
+            match part {
+                Part::Merged(merged) if forced.is_empty() => builder = *merged,
+                Part::Merged(merged) => builder.append(merged.finish())?,
+                Part::Pending { runs, .. } if runs.has_drafts => {
+                    builder.append_renamed(runs.trace, |name| templates.get(name))?;
+                }
+                Part::Pending { mut runs, .. } => {
+                    let resolved = addresses::resolve(&runs.trace, &programs);
+                    let source = &mut runs.trace.sources[0];
+                    let (names, warning) = resolved.map_err(|error| error.in_file(&source.name))?;
+                    source.warnings.extend(warning);
+                    builder.append_renamed(runs.trace, |name| names.get(name))?;
+                }
+            }
+            forced.extend(labels);
+        }
+        let mut trace = builder.finish();
+        trace.sources.append(&mut companions);
+        let tables = self.tables.into_iter().map(|(source, outcomes)| {
+            trace.sources.push(source);
+            (trace.sources.len() - 1, outcomes)
+        });
+        let tables = tables.collect_vec();
+        labels::apply(&mut trace, &tables, &forced);
+        let skipped = self.skipped.iter().filter_map(|why| why.file.as_deref()).collect_vec();
+        trace.sources[0].warnings.extend(labels::sentence(
+            "Found no trace in",
+            "other file",
+            &skipped,
+        ));
+        Ok(trace)
+    }
+
+    /// Text with no sign of being a log is taken for one only among its own kind: not beside call
+    /// traces, and not beside anything else if it is named like source code or a README.
+    fn skip_bystanders(&mut self) {
+        let name = |runs: &Runs| runs.trace.sources[0].name.clone();
+        let doubt = |part: &Part| match part {
+            Part::Pending { runs, is_baseline: false } if runs.is_any_text => {
+                if file::is_project_file(&name(runs)) {
+                    Doubt::ProjectFile
+                } else {
+                    Doubt::Text
+                }
+            }
+            Part::Pending { runs, .. } if runs.has_drafts => Doubt::Log,
+            _ => Doubt::None,
+        };
+        let most = match self.parts.iter().map(|(part, _)| doubt(part)).min() {
+            Some(Doubt::None) => Doubt::Log,
+            Some(Doubt::Log | Doubt::Text) => Doubt::Text,
+            _ => return,
+        };
+        for (part, _) in self.parts.extract_if(.., |(part, _)| doubt(part) > most) {
+            if let Part::Pending { runs, .. } = part {
+                self.skipped.push(Error::new("it is not a trace").in_file(&name(&runs)));
+            }
+        }
+    }
+
+    /// How often each draft of a template occurs, in all the logs.
+    fn drafts(&self) -> BTreeMap<String, u64> {
+        let mut drafts = BTreeMap::new();
+        for (part, _) in &self.parts {
+            let Part::Pending { runs, .. } = part else { continue };
+            let mut counts = vec![0; runs.trace.names.len()];
+            for event in
+                runs.trace.bodies.iter().filter(|_| runs.has_drafts).flat_map(|it| it.iter())
+            {
+                if let Event::Point(name) = event {
+                    counts[name.index()] += 1;
+                }
+            }
+            for ((_, draft), count) in runs.trace.names.iter().zip(counts).filter(|it| it.1 > 0) {
+                *drafts.entry(draft.to_owned()).or_default() += count;
+            }
+        }
+        drafts
+    }
+
+    fn why_nothing(self) -> Error {
+        let table = self.tables.first().map(|(source, _)| {
+            let advice = "give it with the traces, or choose the input format \"log\"";
+            Error::new(format!("it holds labels, not a trace; {advice}")).in_file(&source.name)
+        });
+        let program = self.programs.first().map(|(source, _)| {
+            Error::new("it is a program, not a trace; give it with a trace of its addresses")
+                .in_file(&source.name)
+        });
+        (self.skipped.into_iter().next().or(table).or(program)).unwrap_or_else(|| {
+            Error::new("there is nothing to read; give a trace, a folder or a zip")
+        })
+    }
+}
