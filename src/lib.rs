@@ -10,5 +10,5 @@ pub mod read;
 pub mod svm;
 pub mod trace;
 #[cfg(target_arch = "wasm32")]
-mod wasm;
+pub mod wasm;
 pub mod words;

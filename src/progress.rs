@@ -7,3 +7,12 @@ pub type Progress<'a> = &'a (dyn Fn(&str, u64, u64) + Sync);
 
 /// Ignores progress.
 pub const QUIET: Progress<'static> = &|_, _, _| {};
+
+/// One report of progress, as the worker posts it to the page.
+#[derive(Clone, Copy, Debug, serde::Serialize, ts_rs::TS)]
+#[ts(export)]
+pub struct Stage<'a> {
+    pub doing: &'a str,
+    pub done: u64,
+    pub total: u64,
+}

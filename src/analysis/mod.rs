@@ -1,1 +1,128 @@
-//! Data, settings and verdicts.
+//! An analysis is data, settings and verdicts. Every result is a pure function of those three.
+//!
+//! [`Analysis`] holds them, computes each result when it is first asked for, and keeps it until
+//! something that it depends on changes. The command line and the page both go through it, and it
+//! is what a [`bundle`] or a [`link`] stores.
+
+mod anomalies;
+pub mod bundle;
+mod faults;
+pub mod link;
+mod listing;
+mod load;
+mod outcome;
+mod overview;
+pub mod report;
+mod state;
+
+use std::cell::OnceCell;
+
+pub use anomalies::Review;
+pub use faults::{Backtrace, Classifier};
+pub use listing::{ListedLine, Listing, matching_path};
+pub use load::{Loaded, load};
+pub use outcome::Outcome;
+pub use overview::{Overview, RunPage, RunRow};
+pub use state::{LabelChange, Selection, Settings, State, View};
+
+use crate::anomalies::{Anomalies, AnomalyError};
+use crate::faults::behavior::{Behavior, BehaviorError, BoostReport};
+use crate::faults::suspects::{Suspects, SuspectsError};
+use crate::progress::Progress;
+use crate::trace::Trace;
+
+/// Why an analysis cannot be opened, or cannot answer.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Read(#[from] crate::read::Error),
+    #[error("{0}: {1}")]
+    InBundle(String, bundle::Error),
+    #[error(transparent)]
+    Bundle(#[from] bundle::Error),
+    #[error(transparent)]
+    Suspects(#[from] SuspectsError),
+    #[error(transparent)]
+    Behavior(#[from] BehaviorError),
+    #[error(transparent)]
+    Anomalies(#[from] AnomalyError),
+}
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// A trace with the user's choices, and the results so far.
+pub struct Analysis<'p> {
+    trace: Trace,
+    state: State,
+    progress: Progress<'p>,
+    counts: OnceCell<(u64, u64)>,
+    faults: FaultResults,
+    anomalies: OnceCell<Anomalies>,
+}
+
+/// All that depends on the runs' labels.
+#[derive(Default)]
+struct FaultResults {
+    suspects: OnceCell<Suspects>,
+    behavior: OnceCell<Behavior>,
+    boost: OnceCell<BoostReport>,
+    classifier: OnceCell<Classifier>,
+}
+
+impl<'p> Analysis<'p> {
+    pub fn new(trace: Trace, state: State, progress: Progress<'p>) -> Result<Self> {
+        let (counts, faults, anomalies) = Default::default();
+        let mut analysis =
+            Self { trace, state: State::default(), progress, counts, faults, anomalies };
+        analysis.set_state(state)?;
+        Ok(analysis)
+    }
+
+    pub fn trace(&self) -> &Trace {
+        &self.trace
+    }
+
+    pub fn state(&self) -> &State {
+        &self.state
+    }
+
+    /// Takes the user's new choices, and forgets the results that they outdate.
+    pub fn set_state(&mut self, state: State) -> Result<()> {
+        state.validate()?;
+        let (old, new) = (&self.state.settings, &state.settings);
+        if old.labels != new.labels {
+            for change in &new.labels {
+                if let Some(run) = self.trace.runs.get_mut(change.run) {
+                    run.label = change.label;
+                }
+            }
+            self.faults = FaultResults::default();
+        }
+        if old.suspects != new.suspects {
+            self.faults.suspects.take();
+        }
+        if old.boost != new.boost {
+            self.faults.boost.take();
+            self.faults.classifier.take();
+        }
+        if old.anomalies != new.anomalies {
+            self.anomalies.take();
+        }
+        if let Some(anomalies) = self.anomalies.get_mut()
+            && self.state.verdicts != state.verdicts
+        {
+            anomalies.review(&state.verdicts);
+        }
+        self.state = state;
+        Ok(())
+    }
+}
+
+/// The value in `cell`, which `compute` makes if it is not there yet.
+fn kept<T>(cell: &OnceCell<T>, compute: impl FnOnce() -> Result<T>) -> Result<&T> {
+    if let Some(value) = cell.get() {
+        return Ok(value);
+    }
+    let value = compute()?;
+    Ok(cell.get_or_init(|| value))
+}

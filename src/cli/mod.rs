@@ -1,3 +1,125 @@
-//! The command line.
+//! The command line: the only module that touches files, the terminal or other processes.
 
+mod anomalies;
+mod bar;
+mod faults;
+mod inputs;
+mod live;
+mod output;
 pub mod record;
+mod review;
+mod stored;
+mod terminal;
+
+use std::io::{self, BufWriter, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::read::write_text;
+
+const BAD_INPUT: u8 = 2;
+
+/// Finds bugs that leave no crash, from traces
+#[derive(Parser)]
+#[command(
+    name = "tracesift",
+    version,
+    after_help = "\
+Examples:
+  From a failing test suite to a line:
+    tracesift compile gcc calc.c -o calc
+    tracesift record --tests tests.txt ./calc
+    tracesift suspects traces
+
+  The odd moments in a device's log, judged one by one:
+    tracesift anomalies mote.log --review
+
+Exit status: 0 on success, 1 when `anomalies --check` finds a departure, 2 on bad usage or input."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Suspects(faults::SuspectsArgs),
+    Backtrace(faults::BacktraceArgs),
+    Classify(faults::ClassifyArgs),
+    Graph(faults::GraphArgs),
+    Anomalies(anomalies::Args),
+    Open(stored::Args),
+    Record(record::Args),
+    Compile(record::compile::Args),
+    Probe(record::probe::Args),
+    /// Print what was read, as a text trace
+    #[command(after_help = "Example:\n  tracesift convert uftrace.json > run.trace")]
+    Convert(inputs::Inputs),
+    /// Print a script that completes commands and options in your shell
+    #[command(after_help = "Example:\n  source <(tracesift completions bash)")]
+    Completions {
+        shell: clap_complete::Shell,
+    },
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    match run(Cli::parse().command) {
+        Ok(code) => code,
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            terminal::error(&format!("{error:#}"));
+            ExitCode::from(BAD_INPUT)
+        }
+    }
+}
+
+fn run(command: Command) -> Result<ExitCode> {
+    match command {
+        Command::Suspects(args) => args.run()?,
+        Command::Backtrace(args) => args.run()?,
+        Command::Classify(args) => args.run()?,
+        Command::Graph(args) => args.run()?,
+        Command::Anomalies(args) => return args.run(),
+        Command::Open(args) => args.run()?,
+        Command::Record(args) => record::run(args)?,
+        Command::Compile(args) => record::compile::run(args)?,
+        Command::Probe(args) => record::probe::run(args)?,
+        Command::Convert(inputs) => {
+            let analysis = inputs.analysis(|_| Ok(()))?;
+            bar::clear();
+            let mut out = BufWriter::new(io::stdout().lock());
+            write_text(analysis.trace(), &mut out)?;
+            out.flush()?;
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "tracesift", &mut script);
+            io::stdout().write_all(&script)?;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}
+
+/// Replaces a setting where its option was given, and otherwise leaves a bundle's own or the default.
+fn set<T>(setting: &mut T, option: Option<impl Into<T>>) {
+    if let Some(value) = option {
+        *setting = value.into();
+    }
+}
+
+/// Parses an option into a setting's enum, by the names that the setting is stored under.
+fn one_of<T>(names: &'static [&'static str]) -> impl clap::builder::TypedValueParser<Value = T>
+where
+    T: serde::de::DeserializeOwned + Clone + Send + Sync + 'static,
+{
+    use clap::builder::TypedValueParser;
+    clap::builder::PossibleValuesParser::new(names)
+        .try_map(|name| serde_json::from_value(name.into()))
+}

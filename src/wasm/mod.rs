@@ -1,1 +1,157 @@
-//! The worker's interface.
+//! The page's way into the core. It converts values and nothing else.
+//!
+//! An [`Engine`] lives in a worker and holds one analysis. The free functions are instant, and the
+//! page also calls them on its main thread. `T` in the TypeScript types is what ts-rs writes.
+
+mod anomalies;
+mod blob;
+mod faults;
+mod instant;
+mod progress;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_wasm_bindgen::Serializer;
+use wasm_bindgen::prelude::*;
+
+use crate::analysis::bundle::{self, Contents};
+use crate::analysis::link::{self, Link};
+use crate::analysis::report::Export;
+use crate::analysis::{Analysis, Overview, State, load};
+use crate::trace::limits::Limit;
+
+/// Storing more would hold up the user's first clicks for seconds.
+const AUTOSAVED: Limit = Limit { most: 50_000_000, of: "events in an autosave" };
+
+#[wasm_bindgen(typescript_custom_section)]
+const TYPES: &str = r#"import type * as T from "./types";"#;
+
+type Js<T = JsValue> = Result<T, JsError>;
+
+#[wasm_bindgen(start)]
+fn start() {
+    console_error_panic_hook::set_once();
+}
+
+fn to_js(value: impl Serialize) -> Js {
+    Ok(value.serialize(&Serializer::json_compatible())?)
+}
+
+fn from_js<T: DeserializeOwned>(value: JsValue) -> Js<T> {
+    Ok(serde_wasm_bindgen::from_value(value)?)
+}
+
+#[derive(Serialize)]
+struct Opened<'a> {
+    state: &'a State,
+    overview: Overview,
+    digest: Option<String>,
+    from_bundle: bool,
+}
+
+#[wasm_bindgen]
+#[derive(Default)]
+pub struct Engine(Option<Analysis<'static>>);
+
+impl Engine {
+    fn analysis(&self) -> Js<&Analysis<'static>> {
+        self.0.as_ref().ok_or_else(|| JsError::new("nothing has been read"))
+    }
+}
+
+#[wasm_bindgen]
+impl Engine {
+    #[wasm_bindgen(constructor)]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Replaces the analysis, unless it fails. With no state, the inputs give one.
+    #[wasm_bindgen(
+        unchecked_return_type = "{ state: T.State, overview: T.Overview, digest: string | null, from_bundle: boolean }"
+    )]
+    pub fn load(
+        &mut self,
+        files: Vec<blob::InputFile>,
+        #[wasm_bindgen(unchecked_param_type = "T.ReadOptions")] options: JsValue,
+        #[wasm_bindgen(unchecked_param_type = "T.State | undefined")] state: JsValue,
+    ) -> Js {
+        let given: Option<State> = from_js(state)?;
+        let loaded = load(blob::inputs(files), &from_js(options)?, progress::POST)?;
+        let digest = loaded.digest.filter(|_| given.is_none());
+        let state = given.unwrap_or(loaded.state);
+        let analysis = self.0.insert(Analysis::new(loaded.trace, state, progress::POST)?);
+        to_js(Opened {
+            state: analysis.state(),
+            overview: analysis.overview(),
+            digest,
+            from_bundle: loaded.from_bundle,
+        })
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "T.Overview")]
+    pub fn configure(
+        &mut self,
+        #[wasm_bindgen(unchecked_param_type = "T.State")] state: JsValue,
+    ) -> Js {
+        if let Some(analysis) = &mut self.0 {
+            analysis.set_state(from_js(state)?)?;
+        }
+        to_js(self.analysis()?.overview())
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "T.RunPage")]
+    pub fn runs(&self, search: &str, offset: usize, limit: usize) -> Js {
+        to_js(self.analysis()?.runs(search, offset, limit))
+    }
+
+    pub fn digest(&self) -> Js<Option<String>> {
+        Ok(self.analysis()?.digest())
+    }
+
+    /// The current view's result as a file's text.
+    pub fn report(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "T.Export")] format: JsValue,
+    ) -> Js<String> {
+        let (analysis, format) = (self.analysis()?, from_js::<Export>(format)?);
+        Ok(analysis.export(&analysis.outcome(format.usual_limit())?, format)?)
+    }
+
+    /// A bundle of the data alone, for the autosave.
+    #[wasm_bindgen(js_name = storedData)]
+    pub fn stored_data(&self) -> Js<Vec<u8>> {
+        let trace = self.analysis()?.trace();
+        AUTOSAVED.check(trace.event_count())?;
+        Ok(bundle::encode(trace, &State::default(), None, Contents::ALL)?)
+    }
+
+    pub fn bundle(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "T.Contents")] contents: JsValue,
+    ) -> Js<Vec<u8>> {
+        Ok(self.analysis()?.bundle(from_js(contents)?)?)
+    }
+
+    pub fn disclosure(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "T.Contents")] contents: JsValue,
+    ) -> Js<Vec<String>> {
+        Ok(self.analysis()?.disclosure(from_js(contents)?))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "T.Link")]
+    pub fn link(&self, page: &str, bundle: &[u8]) -> Js {
+        to_js(Link::new(page, bundle)?)
+    }
+
+    #[wasm_bindgen(js_name = hostedLink)]
+    pub fn hosted_link(&self, page: &str, url: &str, bundle: &[u8]) -> String {
+        link::hosted(page, url, bundle)
+    }
+
+    #[wasm_bindgen(js_name = checkHosted)]
+    pub fn check_hosted(&self, bundle: &web_sys::Blob, sha256: &str) -> Js<()> {
+        Ok(link::check_hosted(&blob::whole(bundle)?, sha256)?)
+    }
+}

@@ -1,0 +1,61 @@
+# Every target installs what it needs first. Tools are kept outside the checkout, so clones share them.
+export TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/tracesift
+export BINDGEN := $(TOOLS)/wasm-bindgen-$(shell sed -n '/^name = "wasm-bindgen"$$/{n;s/.*"\(.*\)"/\1/p;}' Cargo.lock)
+export PATH := $(BINDGEN)/bin:$(TOOLS)/python/bin:$(TOOLS)/node/bin:$(PATH):$(TOOLS)/rust/bin
+# A named shell makes every recipe search the PATH above.
+SHELL := /usr/bin/env bash
+
+# `make serve PROFILE=dev` builds in seconds, and runs slower.
+PROFILE ?= release
+PORT ?= 8080
+NPM := npm --prefix www run --silent
+
+.PHONY: serve dist test lint test-rust test-wasm test-page check-install wasm types setup setup-test
+.NOTPARALLEL:
+
+serve: dist
+	$(NPM) serve -- --port $(PORT)
+
+dist: wasm
+	$(NPM) build
+
+test: lint test-rust test-wasm test-page
+
+lint: setup-test wasm types
+	cargo fmt --check
+	cargo clippy --locked --all-targets -- -D warnings
+	scripts/wasm-cargo clippy --lib --test worker -- -D warnings
+	$(NPM) lint
+	ruff check .
+	ruff format --check .
+	mypy --strict probes/pytest/pytest_tracesift
+	shellcheck .ci/run scripts/setup scripts/wasm-cargo scripts/check-install
+
+test-rust: setup-test
+	cargo test --locked
+
+test-wasm: setup-test
+	scripts/wasm-cargo test --profile $(PROFILE) --test worker
+
+test-page: setup-test dist
+	cargo build --locked
+	$(NPM) test
+
+check-install: setup-test
+	scripts/check-install
+
+wasm: setup
+	scripts/wasm-cargo build --lib --profile $(PROFILE)
+	wasm-bindgen --target web --omit-default-module-path --remove-name-section --out-dir www/src/generated \
+	  target/wasm/wasm32-unknown-unknown/$(PROFILE:dev=debug)/tracesift.wasm
+
+types: setup
+	rm -f www/src/generated/[[:upper:]]*.ts
+	cargo test --locked --quiet --lib export_bindings
+	cd www/src/generated && ls | sed -n 's|^\([[:upper:]].*\)\.ts$$|export type * from "./\1";|p' > types.ts
+
+setup:
+	scripts/setup page
+
+setup-test: setup
+	scripts/setup test

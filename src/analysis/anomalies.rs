@@ -1,0 +1,59 @@
+//! The questions about an unlabelled stream.
+
+use serde::Serialize;
+use ts_rs::TS;
+
+use super::{Analysis, Result, kept};
+use crate::anomalies::{Anomalies, AnomalySummary, Group, GroupQuery, HotSpot, ReviewTally};
+use crate::faults::suspects::{ReportQuery, Suspect, SuspectSettings, Suspects};
+
+const HOT_SPOTS: usize = 5;
+const SHARED_BY_BUGS: usize = 3;
+
+/// The ranking as the verdicts so far leave it.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[ts(export)]
+pub struct Review {
+    pub groups: Vec<Group>,
+    pub summary: AnomalySummary,
+    pub tally: ReviewTally,
+    pub hot_spots: Vec<HotSpot>,
+    pub shared_by_bugs: Vec<Suspect>,
+}
+
+impl Analysis<'_> {
+    pub fn anomalies(&self) -> Result<&Anomalies> {
+        kept(&self.anomalies, || {
+            let settings = &self.state.settings.anomalies;
+            let mut anomalies = Anomalies::new(&self.trace, settings, self.progress)?;
+            anomalies.review(&self.state.verdicts);
+            Ok(anomalies)
+        })
+    }
+
+    /// With a limit, only the first groups, each in its brief form.
+    pub fn review(&self, limit: Option<usize>) -> Result<Review> {
+        let anomalies = self.anomalies()?;
+        let query = GroupQuery { limit, brief: limit.is_some(), ..GroupQuery::default() };
+        Ok(Review {
+            groups: anomalies.groups(&query).groups,
+            summary: anomalies.summary().clone(),
+            tally: anomalies.tally(),
+            hot_spots: anomalies.hot_spots(HOT_SPOTS),
+            shared_by_bugs: self.shared_by_bugs()?,
+        })
+    }
+
+    /// What sets the segments confirmed as bugs apart from the rest, by the suspects ranking.
+    pub fn shared_by_bugs(&self) -> Result<Vec<Suspect>> {
+        let Some(segments) = self.anomalies()?.labelled() else { return Ok(Vec::new()) };
+        let settings = SuspectSettings { default_excludes: false, ..SuspectSettings::default() };
+        // It fails only where every segment is a bug, and then nothing sets them apart.
+        let Ok(suspects) = Suspects::new(&segments, &settings, self.progress) else {
+            return Ok(Vec::new());
+        };
+        let query = ReportQuery { limit: Some(SHARED_BY_BUGS), ..ReportQuery::default() };
+        let report = suspects.report(&segments, &query)?;
+        Ok(if report.points.is_empty() { report.functions } else { report.points })
+    }
+}

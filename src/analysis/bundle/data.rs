@@ -1,0 +1,227 @@
+//! A trace in the shape that compresses best: one column for each kind of fact, and differences
+//! in place of values that grow.
+
+use itertools::izip;
+use serde::{Deserialize, Serialize};
+
+use super::phrases::{self, Folded, Phrase, Streams, Token};
+use super::{Contents, Error};
+use crate::trace::limits::Limit;
+use crate::trace::{Builder, Event, Label, Marks, Name, RawLines, Run, Trace};
+
+pub const EVENTS: Limit = Limit { most: 250_000_000, of: "events in a link or bundle" };
+const RUNS: Limit = Limit { most: 2_000_000, of: "runs in a link or bundle" };
+
+const LABELS: [Option<Label>; 3] = [None, Some(Label::Pass), Some(Label::Fail)];
+
+/// The order and types of these fields are part of the stored format.
+#[derive(Default, Serialize, Deserialize)]
+struct Columns {
+    names: Vec<String>,
+    sources: Vec<StoredSource>,
+    run_names: Vec<String>,
+    /// An index into [`LABELS`].
+    run_labels: Vec<u8>,
+    /// Baseline, cut ends, sequence.
+    run_flags: Vec<[bool; 3]>,
+    /// 0 for the next body that no run has used yet, else the body's index plus one.
+    run_bodies: Vec<usize>,
+    bodies: Streams,
+    times: MarkColumns,
+    lines: MarkColumns,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredSource {
+    name: String,
+    format: String,
+    warnings: Vec<String>,
+    bad_frames: u64,
+    runs: usize,
+    /// Each raw line, followed by a line feed.
+    raw: Vec<u8>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct MarkColumns {
+    /// The number of marks in each run.
+    counts: Vec<usize>,
+    index_steps: Vec<usize>,
+    value_steps: Vec<i64>,
+    /// What the next value is measured from.
+    #[serde(skip)]
+    expected: i64,
+    #[serde(skip)]
+    taken: (usize, usize),
+}
+
+impl MarkColumns {
+    /// `advance` is how far the value is expected to have grown when the next run starts.
+    fn push(&mut self, marks: &Marks, advance: i64) {
+        let (mut count, mut last_index) = (0, 0);
+        for (index, value) in marks.iter() {
+            self.index_steps.push(index - last_index);
+            self.value_steps.push(value.wrapping_sub(self.expected));
+            (count, last_index, self.expected) = (count + 1, index, value);
+        }
+        self.counts.push(count);
+        self.expected = self.expected.wrapping_add(advance);
+    }
+
+    fn take(&mut self, advance: i64) -> Option<Marks> {
+        let (run, first) = self.taken;
+        let range = first..first.checked_add(*self.counts.get(run)?)?;
+        self.taken = (run + 1, range.end);
+        let (mut marks, mut index) = (Marks::default(), 0usize);
+        for (&step, &change) in
+            izip!(self.index_steps.get(range.clone())?, self.value_steps.get(range)?)
+        {
+            index = index.checked_add(step)?;
+            self.expected = self.expected.wrapping_add(change);
+            marks.push(index, self.expected);
+        }
+        self.expected = self.expected.wrapping_add(advance);
+        Some(marks)
+    }
+}
+
+pub fn encode(trace: &Trace, contents: Contents) -> Result<Vec<u8>, Error> {
+    EVENTS.check(trace.event_count())?;
+    RUNS.check(trace.runs.len() as u64)?;
+    let sources = trace.sources.iter().map(|source| {
+        let lines = source.raw.iter().filter(|_| contents.raw_lines);
+        StoredSource {
+            name: source.name.clone(),
+            format: source.format.clone(),
+            warnings: source.warnings.clone(),
+            bad_frames: source.bad_frames,
+            runs: 0,
+            raw: lines.flat_map(|line| [line, b"\n"]).flatten().copied().collect(),
+        }
+    });
+    let mut columns = Columns {
+        names: trace.names.iter().map(|(_, text)| text.into()).collect(),
+        sources: sources.collect(),
+        bodies: phrases::encode(&trace.bodies),
+        ..Columns::default()
+    };
+    let (mut used_bodies, no_times) = (0, Marks::default());
+    for run in &trace.runs {
+        columns.sources[run.source].runs += 1;
+        columns.run_names.push(run.name.clone());
+        columns
+            .run_labels
+            .push(LABELS.iter().take_while(|&&label| label != run.label).count() as u8);
+        columns.run_flags.push([run.baseline, run.cut_ends, run.sequence]);
+        columns.run_bodies.push(if run.body == used_bodies { 0 } else { run.body + 1 });
+        used_bodies = used_bodies.max(run.body + 1);
+        columns.times.push(if contents.times { &run.times } else { &no_times }, 0);
+        columns.lines.push(&run.lines, trace.events(run).len() as i64);
+    }
+    Ok(postcard::to_stdvec(&columns)?)
+}
+
+pub fn decode(bytes: &[u8]) -> Result<Trace, Error> {
+    let mut columns: Columns = postcard::from_bytes(bytes)?;
+    RUNS.check(columns.run_names.len() as u64)?;
+    let folded = Folded::decode(columns.bodies)?;
+    let mut unused = folded.bodies.iter();
+    let bodies = columns.run_bodies.iter().map(|stored| match stored.checked_sub(1) {
+        Some(index) => folded.bodies.get(index),
+        None => unused.next(),
+    });
+    let bodies: Vec<&Phrase> = bodies.collect::<Option<_>>().ok_or(Error::Damaged)?;
+    EVENTS.check(bodies.iter().fold(0, |sum, body| body.events.saturating_add(sum)))?;
+
+    let mut builder = Builder::default();
+    for name in &columns.names {
+        builder.name(name)?;
+    }
+    let mut runs = izip!(columns.run_names, columns.run_labels, columns.run_flags, bodies);
+    for stored in columns.sources {
+        builder.begin_source(&stored.name, &stored.format);
+        let source = builder.source();
+        (source.warnings, source.bad_frames) = (stored.warnings, stored.bad_frames);
+        source.raw = raw_lines(&stored.raw);
+        for _ in 0..stored.runs {
+            let (name, label, [baseline, cut_ends, sequence], body) =
+                runs.next().ok_or(Error::Damaged)?;
+            let run = builder.begin_run(&name);
+            *run = Run {
+                label: *LABELS.get(usize::from(label)).ok_or(Error::Damaged)?,
+                baseline,
+                cut_ends,
+                sequence,
+                times: columns.times.take(0).ok_or(Error::Damaged)?,
+                lines: columns.lines.take(body.events as i64).ok_or(Error::Damaged)?,
+                ..std::mem::take(run)
+            };
+            folded.unfold(body).try_for_each(|token| replay(&mut builder, token))?;
+        }
+    }
+    Ok(builder.finish())
+}
+
+fn raw_lines(text: &[u8]) -> RawLines {
+    let mut lines = RawLines::default();
+    text.split_inclusive(|&byte| byte == b'\n')
+        .for_each(|line| lines.push(&line[..line.len() - 1]));
+    lines
+}
+
+fn replay(builder: &mut Builder, token: Token) -> Result<(), Error> {
+    let event = match token {
+        Token::Enter(name) => Event::Enter(name),
+        Token::Exit => Event::Exit(*builder.stack().last().ok_or(Error::Damaged)?),
+        Token::Point(name) => Event::Point(name),
+        Token::Thread(name) => Event::Thread(name),
+        Token::Gap => Event::Gap,
+        Token::Reboot => Event::Reboot,
+        Token::LineEnd => Event::LineEnd,
+        Token::EndOfBody | Token::Repeat(_) => return Ok(()),
+    };
+    if event.name().is_some_and(|name: Name| name.index() >= builder.names().len()) {
+        return Err(Error::Damaged);
+    }
+    Ok(builder.push(event)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::trace::testing::trace;
+
+    #[test]
+    fn a_few_bytes_that_unfold_to_billions_of_events_are_refused() {
+        // Each call repeats the one before it twice.
+        let (enter, exit, end) = (0, 3, 7);
+        let inside = (0..40).flat_map(|phrase| [phrase * 4 + 2, phrase * 4 + 2, exit]);
+        let bodies = Streams::from([
+            (0, [enter; 41].into_iter().chain([end]).collect()),
+            (1, [exit].into_iter().chain(inside).collect()),
+        ]);
+        let columns = Columns { bodies, run_bodies: vec![0], ..Columns::default() };
+        let message = decode(&postcard::to_stdvec(&columns).unwrap()).unwrap_err().to_string();
+        assert!(message.contains("events in a link or bundle"), "{message}");
+    }
+
+    /// The checksum stops accidents, but anyone can forge one.
+    #[test]
+    fn forged_columns_never_panic() {
+        let runs = ["pass: #a @5 f( x g() g() ) #b @9 ! ^ y", "1 2 ; 1 2 ; 3 ;", "fail: f( g("];
+        let bytes = encode(&trace(&runs), Contents::ALL).unwrap();
+        let mut random = fastrand::Rng::with_seed(7);
+        let mut refused = 0;
+        for _ in 0..20_000 {
+            let mut forged = bytes.clone();
+            for _ in 0..random.u32(1..4) {
+                forged[random.usize(..bytes.len())] = random.u8(..) >> random.u32(..8);
+            }
+            match decode(&forged) {
+                Ok(trace) => trace.runs.iter().for_each(|run| trace.placed(run).for_each(drop)),
+                Err(_) => refused += 1,
+            }
+        }
+        assert!((1..20_000).contains(&refused));
+    }
+}

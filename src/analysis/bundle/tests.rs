@@ -1,0 +1,93 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+use crate::analysis::View;
+use crate::anomalies::{Answer, Verdict};
+use crate::trace::testing::trace;
+use crate::trace::{Builder, Event, Label};
+
+/// Steps that are a kind of event, a name, and now and then a jump in line and time.
+type Steps = Vec<(u8, usize, Option<(u32, i64)>)>;
+
+fn built(names: &[String], runs: Vec<(u8, Steps)>) -> Trace {
+    let mut builder = Builder::default();
+    let ids: Vec<_> = names.iter().map(|name| builder.name(name).unwrap()).collect();
+    for (index, (flags, steps)) in runs.into_iter().enumerate() {
+        let has = |bit: u8| flags >> bit & 1 == 1;
+        if index == 0 || has(0) {
+            builder.begin_source(&names[0], "trace");
+            builder.source().warnings = names[1..].to_vec();
+            names.iter().for_each(|line| builder.source().raw.push(line.as_bytes()));
+        }
+        let run = builder.begin_run(&names[index % names.len()]);
+        run.label = has(1).then_some(if has(2) { Label::Pass } else { Label::Fail });
+        (run.baseline, run.cut_ends, run.sequence) = (has(3), has(4), has(5));
+        for (kind, name, jump) in steps {
+            let name = ids[name % ids.len()];
+            if let Some((line, time)) = jump {
+                builder.at_line(line.into());
+                builder.at_time(time);
+            }
+            let event = match kind {
+                0..4 => Event::Enter(name),
+                4..10 => Event::Exit(builder.stack().last().copied().unwrap_or(name)),
+                10..13 => Event::Point(name),
+                13..17 => Event::LineEnd,
+                17 => Event::Thread(name),
+                18 => Event::Gap,
+                _ => Event::Reboot,
+            };
+            builder.push(event).unwrap();
+        }
+    }
+    builder.finish()
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn encoding_then_decoding_gives_back_the_analysis(
+        names in prop::collection::vec("[^\n]{0,6}", 1..4),
+        runs in prop::collection::vec(
+            (any::<u8>(), prop::collection::vec((0..20u8, 0..3usize, prop::option::weighted(0.1, any::<(u32, i64)>())), 0..60)),
+            0..6,
+        ),
+        note in ".{0,20}",
+        nu in 0.001..1.0,
+    ) {
+        let trace = built(&names, runs);
+        let verdicts = vec![Verdict { events: names, answer: Answer::Bug, note: note.clone() }];
+        let mut state = State { title: note, view: View::Map, verdicts, ..State::default() };
+        state.settings.anomalies.nu = nu;
+        let digest = Some("0123".to_string());
+        let bytes = encode(&trace, &state, digest.clone(), Contents::ALL).unwrap();
+        prop_assert_eq!(Bundle::decode(&bytes).unwrap(), Bundle { trace, state, digest });
+    }
+}
+
+fn small() -> Vec<u8> {
+    let trace = trace(&["pass: f( a g() )", "fail: f( b )"]);
+    encode(&trace, &State::default(), None, Contents::ALL).unwrap()
+}
+
+#[test]
+fn every_cut_and_every_flipped_bit_is_noticed() {
+    let bytes = small();
+    for length in 0..bytes.len() {
+        assert_eq!(Bundle::decode(&bytes[..length]), Err(Error::Damaged));
+    }
+    for bit in 0..bytes.len() * 8 {
+        let mut altered = bytes.clone();
+        altered[bit / 8] ^= 1 << (bit % 8);
+        assert!(Bundle::decode(&altered).is_err(), "bit {bit}");
+    }
+}
+
+#[test]
+fn a_newer_version_is_refused_with_advice() {
+    let mut bytes = small();
+    bytes[MAGIC.len()] = VERSION + 1;
+    assert!(Bundle::decode(&bytes).unwrap_err().to_string().contains("update tracesift"));
+}

@@ -1,0 +1,101 @@
+//! The result of an analysis's view, and the digest by which a link proves that it was reproduced.
+
+use serde::Serialize;
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use super::{Analysis, Backtrace, Classifier, Result, Review, View};
+use crate::faults::behavior::{BoostReport, GraphView};
+use crate::faults::suspects::SuspectReport;
+
+/// How much of each ranking the digest covers.
+const DIGESTED: usize = 1000;
+const DIGEST_BYTES: usize = 8;
+
+/// What a command prints. Its JSON is the command line's contract.
+#[derive(Clone, Debug, Serialize)]
+#[serde(untagged)]
+pub enum Outcome {
+    Suspects(SuspectReport),
+    Backtrace(Backtrace),
+    Boost(BoostReport),
+    Graph(GraphView),
+    Classifier(Classifier),
+    Anomalies(Review),
+}
+
+impl Analysis<'_> {
+    /// The result for the current view, with at most `limit` entries in each ranking.
+    pub fn outcome(&self, limit: Option<usize>) -> Result<Outcome> {
+        let most = limit.unwrap_or(usize::MAX);
+        Ok(match self.state.view {
+            View::Suspects | View::Runs => Outcome::Suspects(self.suspect_report("", 0, limit)?),
+            View::Backtrace => Outcome::Backtrace(self.backtrace()?),
+            View::Boost => {
+                let mut report = self.boost()?.clone();
+                report.functions.truncate(most);
+                Outcome::Boost(report)
+            }
+            View::Graph => Outcome::Graph(self.graph(limit)?),
+            View::Classifier => {
+                let mut classifier = self.classifier()?.clone();
+                classifier.predictions.runs.truncate(most);
+                Outcome::Classifier(classifier)
+            }
+            View::Anomalies | View::Map | View::Events => Outcome::Anomalies(self.review(limit)?),
+        })
+    }
+
+    /// A hash of the current view's result, or none if it has none.
+    pub fn digest(&self) -> Option<String> {
+        let figures = self.outcome(Some(DIGESTED)).ok()?.figures();
+        Some(hex(&Sha256::digest(figures.to_string())[..DIGEST_BYTES]))
+    }
+}
+
+impl Outcome {
+    /// Why the result may be rough or of little use, and what would help.
+    pub fn warnings(&self) -> Vec<&String> {
+        match self {
+            Self::Suspects(report) => report.advice.iter().collect(),
+            Self::Backtrace(backtrace) => backtrace.warnings.iter().collect(),
+            Self::Boost(report) => report.warnings.iter().collect(),
+            Self::Graph(_) => Vec::new(),
+            Self::Classifier(it) => {
+                it.curves.warnings.iter().chain(&it.predictions.warnings).collect()
+            }
+            Self::Anomalies(it) => {
+                it.summary.warnings.iter().chain(&it.summary.approximations).collect()
+            }
+        }
+    }
+
+    /// Order and numbers alone, so that a reworded sentence is still the same result.
+    fn figures(&self) -> Value {
+        match self {
+            Self::Suspects(it) => {
+                it.functions.iter().chain(&it.points).map(|it| json!([it.name, it.score])).collect()
+            }
+            Self::Backtrace(Backtrace { backtrace, functions, .. })
+            | Self::Boost(BoostReport { backtrace, functions, .. }) => {
+                let precisions =
+                    functions.iter().map(|it| json!([it.name, it.precision_in, it.precision_out]));
+                precisions.chain([json!(backtrace)]).collect()
+            }
+            Self::Graph(it) => {
+                it.edges.iter().map(|it| json!([it.from, it.to, it.failing, it.passing])).collect()
+            }
+            Self::Classifier(it) => {
+                let predictions = it.predictions.runs.iter().map(|it| json!([it.run, it.score]));
+                predictions.chain(it.curves.curves.iter().map(|it| json!(it.precision))).collect()
+            }
+            Self::Anomalies(it) => {
+                it.groups.iter().map(|it| json!([it.id, it.count, it.score])).collect()
+            }
+        }
+    }
+}
+
+pub(super) fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}

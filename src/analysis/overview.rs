@@ -1,0 +1,134 @@
+//! What was read, so that the user can check it and correct the labels.
+
+use itertools::Itertools;
+use serde::Serialize;
+use ts_rs::TS;
+
+use super::Analysis;
+use crate::read::FORMATS;
+use crate::trace::{Event, Label};
+use crate::words::{counted, number};
+
+/// A folder can hold thousands of files with a warning each.
+const MOST_WARNINGS: usize = 20;
+
+/// The counts of a trace.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[ts(export)]
+pub struct Overview {
+    /// `Text trace: 540 runs (13 failing, 527 passing), 81,200 events`.
+    pub text: String,
+    pub runs: usize,
+    pub labelled_runs: usize,
+    pub baseline_runs: usize,
+    pub events: u64,
+    pub gaps: u64,
+    pub bad_frames: u64,
+    pub has_times: bool,
+    pub has_raw_lines: bool,
+    /// What was skipped or mended, and why.
+    pub warnings: Vec<String>,
+}
+
+/// A stretch of the list of runs.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[ts(export)]
+pub struct RunPage {
+    /// How many runs match the search.
+    pub total: usize,
+    pub rows: Vec<RunRow>,
+}
+
+/// One run.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[ts(export)]
+pub struct RunRow {
+    /// Its place in the trace, from 0.
+    pub index: usize,
+    pub name: String,
+    pub label: Option<Label>,
+    pub baseline: bool,
+    pub events: usize,
+    pub source: String,
+}
+
+impl Analysis<'_> {
+    pub fn overview(&self) -> Overview {
+        let trace = &self.trace;
+        let own = || trace.runs.iter().filter(|run| !run.baseline);
+        let labelled = |label| own().filter(|run| run.label == Some(label)).count();
+        let (runs, failing, passing) =
+            (own().count(), labelled(Label::Fail), labelled(Label::Pass));
+        let (events, gaps) = self.events_and_gaps();
+
+        let formats = trace.runs.iter().map(|run| trace.sources[run.source].format.as_str());
+        let title = |name| FORMATS.iter().find(|it| it.name == name).map_or(name, |it| it.title);
+        let mut text = formats.dedup().unique().map(title).join(", ");
+        text += if text.is_empty() { "" } else { ": " };
+        text += &counted(runs, "run");
+        if failing + passing > 0 {
+            text += &format!(" ({} failing, {} passing", number(failing), number(passing));
+            text += &match runs - failing - passing {
+                0 => ")".into(),
+                rest => format!(", {} unlabelled)", number(rest)),
+            };
+        }
+        text += &format!(", {}", counted(events, "event"));
+
+        Overview {
+            text,
+            runs,
+            labelled_runs: failing + passing,
+            baseline_runs: trace.runs.len() - runs,
+            events,
+            gaps,
+            bad_frames: trace.sources.iter().fold(0, |sum, it| it.bad_frames.saturating_add(sum)),
+            has_times: trace.runs.iter().any(|run| !run.times.is_empty()),
+            has_raw_lines: trace.sources.iter().any(|source| !source.raw.is_empty()),
+            warnings: self.reading_warnings(),
+        }
+    }
+
+    /// Counts entries, exits and points: line ends and thread switches are not events to a user.
+    fn events_and_gaps(&self) -> (u64, u64) {
+        *self.counts.get_or_init(|| {
+            let count = |(events, gaps), event| match event {
+                Event::Enter(_) | Event::Exit(_) | Event::Point(_) => (events + 1, gaps),
+                _ => (events, gaps + u64::from(event == Event::Gap)),
+            };
+            let bodies = self.trace.bodies.iter().map(|body| body.iter().fold((0, 0), count));
+            let bodies: Vec<(u64, u64)> = bodies.collect();
+            let runs = self.trace.runs.iter().filter(|run| !run.baseline);
+            runs.map(|run| bodies[run.body]).fold((0, 0), |sum, it| (sum.0 + it.0, sum.1 + it.1))
+        })
+    }
+
+    /// What the readers skipped or mended, each under its file's name.
+    pub fn reading_warnings(&self) -> Vec<String> {
+        let mut all = self.trace.sources.iter().flat_map(|source| {
+            source.warnings.iter().map(|warning| format!("{}: {warning}", source.name))
+        });
+        let mut warnings: Vec<_> = all.by_ref().take(MOST_WARNINGS).collect();
+        if let rest @ 1.. = all.count() {
+            warnings.push(format!("And {}.", counted(rest, "more warning")));
+        }
+        warnings
+    }
+
+    /// The runs whose name holds `search`, in any letter case.
+    pub fn runs(&self, search: &str, offset: usize, limit: usize) -> RunPage {
+        let search = search.trim().to_lowercase();
+        let runs = self.trace.runs.iter().enumerate();
+        let found =
+            runs.filter(|(_, run)| search.is_empty() || run.name.to_lowercase().contains(&search));
+        let rows = found.clone().skip(offset).take(limit).map(|(index, run)| RunRow {
+            index,
+            name: run.name.clone(),
+            label: run.label,
+            baseline: run.baseline,
+            events: self.trace.events(run).len(),
+            source: self.trace.sources[run.source].name.clone(),
+        });
+        RunPage { rows: rows.collect(), total: found.count() }
+    }
+}

@@ -1,0 +1,312 @@
+//! Each result as headings, sentences and tables, which the terminal and Markdown both draw.
+
+use itertools::Itertools;
+
+use super::place;
+use crate::analysis::{Backtrace, Classifier, Listing, Outcome, Review};
+use crate::anomalies::{Group, GroupDetail};
+use crate::faults::behavior::{BoostReport, FunctionPrecision, GraphCounts};
+use crate::faults::suspects::{
+    Comparison, ComparisonCell, ComparisonStep, Suspect, SuspectKind, SuspectReport,
+};
+use crate::trace::Label;
+use crate::words::{counted, number};
+
+const LISTED_SEGMENTS: usize = 3;
+const LISTED_PER_GROUP: usize = 3;
+const DEEPEST_INDENT: usize = 20;
+
+/// A part of a report.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Block {
+    Heading(String),
+    /// Names stand between backticks.
+    Sentence(String),
+    Table {
+        columns: Vec<&'static str>,
+        rows: Vec<Vec<Cell>>,
+    },
+    /// Lines whose spacing matters.
+    Lines(Vec<String>),
+}
+
+/// A value in a table.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Cell {
+    Figure(String),
+    Name(String),
+    /// Too long for a terminal's column, so it gets a line of its own there. It comes last.
+    Sentence(String),
+}
+
+use Block::{Heading, Lines, Sentence};
+use Cell::{Figure, Name};
+
+pub fn blocks(outcome: &Outcome) -> Vec<Block> {
+    match outcome {
+        Outcome::Suspects(report) => suspects(report),
+        Outcome::Backtrace(backtrace) => call_stack(backtrace),
+        Outcome::Boost(report) => boost(report),
+        Outcome::Graph(graph) => vec![Lines(graph.dot().lines().map_into().collect())],
+        Outcome::Classifier(it) => classifier(it),
+        Outcome::Anomalies(it) => review(it),
+    }
+}
+
+fn table(columns: &[&'static str], rows: impl Iterator<Item = Vec<Cell>>) -> Block {
+    Block::Table { columns: columns.into(), rows: rows.collect() }
+}
+
+fn decimal(value: impl Into<Option<f64>>) -> Cell {
+    Figure(value.into().map_or("-".into(), |value| format!("{value:.2}")))
+}
+
+fn suspects(report: &SuspectReport) -> Vec<Block> {
+    let (failing, passing) = (counted(report.failing, "failing run"), number(report.passing));
+    let mut blocks = vec![Sentence(format!("{failing} against {passing} passing."))];
+    blocks.extend(report.excluded.clone().map(Sentence));
+    if !report.groups.is_empty() {
+        let bugs = report.groups.len();
+        blocks
+            .push(Sentence(format!("The failing runs look like {bugs} bugs, ranked apart below.")));
+    }
+    for (heading, ranking, count) in [
+        ("Functions", &report.functions, report.function_count),
+        ("Lines", &report.points, report.point_count),
+    ] {
+        if !ranking.is_empty() {
+            blocks.push(Heading(format!(
+                "{heading} ({} of {})",
+                number(ranking.len()),
+                number(count)
+            )));
+            blocks.push(suspect_table(ranking));
+        }
+    }
+    for (index, group) in (1..).zip(&report.groups) {
+        let (runs, first) =
+            (counted(group.failing, "failing run"), group.runs.iter().take(3).join(", "));
+        blocks.push(Heading(format!("Group {index}: {runs}, such as {first}")));
+        for ranking in [&group.functions, &group.points].into_iter().filter(|it| !it.is_empty()) {
+            blocks.push(suspect_table(&ranking[..ranking.len().min(LISTED_PER_GROUP)]));
+        }
+    }
+    blocks
+}
+
+fn suspect_table(ranking: &[Suspect]) -> Block {
+    let of_points = ranking.iter().any(|suspect| suspect.kind == SuspectKind::Point);
+    let rows = ranking.iter().map(|suspect| {
+        let Suspect { rank, last_rank, .. } = *suspect;
+        let tie = if rank == last_rank { String::new() } else { format!("-{last_rank}") };
+        let beside = suspect.function.clone().unwrap_or_else(|| place(&suspect.location));
+        vec![
+            Figure(format!("{rank}{tie}")),
+            Figure(format!("{:.3}", suspect.score)),
+            Name(suspect.name.clone()),
+            Name(if beside == suspect.name { String::new() } else { beside }),
+            Cell::Sentence(suspect.evidence.clone()),
+        ]
+    });
+    let (what, beside) = if of_points { ("point", "in") } else { ("function", "at") };
+    table(&["rank", "score", what, beside, "evidence"], rows)
+}
+
+fn graph_counts(graphs: GraphCounts) -> Block {
+    let (failing, passing) = (number(graphs.failing), number(graphs.passing));
+    Sentence(format!("Distinct behavior graphs: {failing} failing, {passing} passing."))
+}
+
+fn precision_cells(function: &FunctionPrecision) -> [Cell; 3] {
+    [function.precision_in, function.precision_out, function.boost].map(decimal)
+}
+
+fn call_stack(backtrace: &Backtrace) -> Vec<Block> {
+    let (Some(suspect), Some(stack)) = (&backtrace.suspect, &backtrace.stack) else {
+        return vec![Sentence("No failing run reaches anything that could be suspected.".into())];
+    };
+    let rows = stack.frames.iter().zip(&backtrace.functions).map(|(frame, precision)| {
+        let repeats =
+            if frame.repeats > 1 { format!(" ×{}", frame.repeats) } else { String::new() };
+        let cells = [
+            Figure(format!("#{}", frame.depth)),
+            Name(format!("{}{repeats}", frame.function)),
+            Name(place(&frame.location)),
+        ];
+        cells.into_iter().chain(precision_cells(precision)).collect()
+    });
+    vec![
+        Heading(format!("Backtrace to {}, outermost first", suspect.name)),
+        table(&["frame", "function", "at", "precision in", "out", "boost"], rows),
+        Sentence(stack.summary.clone()),
+        graph_counts(backtrace.graphs),
+    ]
+}
+
+fn boost(report: &BoostReport) -> Vec<Block> {
+    let frames =
+        report.backtrace.iter().enumerate().map(|(depth, name)| format!("#{depth}  {name}"));
+    let rows = report.functions.iter().map(|function| {
+        let relevant = Figure(if function.bug_relevant { "yes" } else { "" }.into());
+        [Name(function.name.clone())]
+            .into_iter()
+            .chain(precision_cells(function))
+            .chain([relevant])
+            .collect()
+    });
+    vec![
+        graph_counts(report.graphs),
+        Heading("Backtrace, outermost first".into()),
+        match frames.collect_vec() {
+            frames if frames.is_empty() => Sentence("No function is bug-relevant.".into()),
+            frames => Lines(frames),
+        },
+        Heading(format!("Precision boost (θ = {})", report.settings.theta)),
+        table(&["function", "precision in", "out", "boost", "bug-relevant"], rows),
+    ]
+}
+
+fn classifier(Classifier { curves, predictions }: &Classifier) -> Vec<Block> {
+    let mut blocks = Vec::new();
+    if let Some(first) = curves.curves.first() {
+        let names = curves.curves.iter().map(|curve| curve.features.name());
+        let step = first.points.len().div_ceil(10).max(1);
+        let rows =
+            first.points.iter().enumerate().rev().step_by(step).rev().map(|(index, point)| {
+                let precisions = curves.curves.iter().map(|curve| curve.points[index].precision);
+                [point.recall].into_iter().chain(precisions).map(decimal).collect()
+            });
+        blocks.push(Heading("Precision at each recall, cross-validated".into()));
+        blocks.push(table(&["recall"].into_iter().chain(names).collect_vec(), rows));
+        blocks.push(Sentence(format!("Guessing has a precision of {:.2}.", curves.chance)));
+    }
+    let rows = predictions.runs.iter().map(|run| {
+        let label = if run.label == Label::Fail { "fail" } else { "pass" };
+        vec![Name(run.name.clone()), Figure(label.into()), decimal(run.score)]
+    });
+    let unlabelled = counted(predictions.unlabelled, "unlabelled run");
+    blocks.push(Heading(format!(
+        "Predicted to fail: {} of {unlabelled}",
+        number(predictions.failing)
+    )));
+    blocks.push(table(&["run", "label", "score"], rows));
+    blocks
+}
+
+/// Trace points read best as the device printed them; names with spaces need a clearer break.
+fn events(group: &Group) -> String {
+    let spaced = group.events.iter().any(|event| event.contains(' '));
+    let more = if group.length > group.events.len() { " …" } else { "" };
+    group.events.join(if spaced { " | " } else { " " }) + more
+}
+
+fn segments(group: &Group) -> String {
+    let more = if group.count > LISTED_SEGMENTS { ", …" } else { "" };
+    group.segments.iter().take(LISTED_SEGMENTS).join(", ") + more
+}
+
+/// What holds for the stream as a whole. It comes before any ranking.
+pub fn finding_blocks(review: &Review) -> Vec<Block> {
+    let summary = &review.summary;
+    let mut blocks = Vec::new();
+    let mut section = |heading: &str, sentences: Vec<&String>| {
+        if !sentences.is_empty() {
+            blocks.push(Heading(heading.into()));
+            blocks.extend(sentences.into_iter().cloned().map(Sentence));
+        }
+    };
+    section("Behaviour changed for good", summary.shifts.iter().map(|it| &it.text).collect());
+    let baseline =
+        summary.baseline.iter().flat_map(|it| [&it.text].into_iter().chain(&it.differences));
+    section("Against the baseline", baseline.collect());
+    section("Nodes unlike their peers", summary.odd_nodes.iter().map(|it| &it.text).collect());
+    section(
+        "What the confirmed bugs share",
+        review.shared_by_bugs.iter().map(|it| &it.evidence).collect(),
+    );
+    blocks.push(Heading("Most suspect segments".into()));
+    blocks.push(Sentence(summary.text.clone()));
+    blocks
+}
+
+fn review(review: &Review) -> Vec<Block> {
+    let mut blocks = finding_blocks(review);
+    let rows = review.groups.iter().map(|group| {
+        let verdict = group
+            .answer
+            .map(|answer| format!("[{}] ", format!("{answer:?} {}", group.note).trim()));
+        vec![
+            Figure(group.rank.to_string()),
+            Figure(format!("{:.3}", group.score)),
+            Figure(number(group.count)),
+            Name(segments(group)),
+            Name(events(group)),
+            Cell::Sentence(verdict.unwrap_or_default() + &group.reason),
+        ]
+    });
+    blocks.push(table(&["rank", "score", "count", "segments", "events", "why"], rows));
+    if !review.hot_spots.is_empty() {
+        blocks.push(Heading("Hot spots: events whose order is least stable".into()));
+        blocks.extend(review.hot_spots.iter().map(|spot| Sentence(spot.text.clone())));
+    }
+    blocks
+}
+
+/// What a reviewer needs in order to judge one group.
+pub fn detail_blocks(detail: &GroupDetail) -> Vec<Block> {
+    let (group, occurrence) = (&detail.group, &detail.occurrence);
+    let line = occurrence.line.map_or(String::new(), |line| format!(":{line}"));
+    let (count, numbers) = (counted(group.count, "segment"), segments(group));
+    let mut blocks =
+        vec![Heading(format!("{count} ({numbers}), first at {}{line}", occurrence.source))];
+    blocks.extend(detail.reasons.iter().cloned().map(Sentence));
+    let rows = detail.alignment.iter().map(|step| {
+        let mark = match (&step.event, &step.ordinary) {
+            _ if step.surprising => "!",
+            (Some(_), None) => "+",
+            (None, Some(_)) => "-",
+            (event, ordinary) if event != ordinary => "~",
+            _ => "",
+        };
+        let side = |event: &Option<String>| Name(event.clone().unwrap_or_default());
+        vec![Figure(mark.into()), side(&step.event), side(&step.ordinary)]
+    });
+    blocks.push(table(&["", "this segment", "nearest ordinary"], rows));
+    let raw = occurrence.raw.iter().map(|line| marked_line(line.inside, line.number, &line.text));
+    blocks.push(Lines(raw.collect()));
+    blocks
+}
+
+pub fn listing_block(listing: &Listing) -> Block {
+    let lines =
+        listing.lines.iter().map(|line| marked_line(line.wanted, line.number.into(), &line.text));
+    Lines(lines.collect())
+}
+
+fn marked_line(marked: bool, number: u64, text: &str) -> String {
+    format!("{} {number:>5}  {text}", if marked { '>' } else { ' ' })
+}
+
+pub fn comparison_blocks(comparison: &Comparison) -> Vec<Block> {
+    let side = |cell: &Option<ComparisonCell>| {
+        Name(cell.as_ref().map_or_else(String::new, |cell| {
+            let mark = match cell.step {
+                ComparisonStep::Enter => ">",
+                ComparisonStep::Exit => "<",
+                ComparisonStep::Point => ".",
+                ComparisonStep::Gap => "! gap",
+                ComparisonStep::Reboot => "! reboot",
+                ComparisonStep::LineEnd => "end of line",
+            };
+            format!("{}{mark} {}", " ".repeat(cell.depth.min(DEEPEST_INDENT)), cell.name)
+        }))
+    };
+    let rows = comparison.rows.iter().map(|row| {
+        vec![Figure(if row.same { "" } else { "≠" }.into()), side(&row.failing), side(&row.passing)]
+    });
+    vec![
+        Heading(format!("{} beside {}", comparison.failing_run, comparison.passing_run)),
+        Sentence(comparison.summary.clone()),
+        table(&["", "failing", "passing"], rows),
+    ]
+}

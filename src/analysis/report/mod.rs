@@ -1,0 +1,54 @@
+//! Results for people and other tools. Names are the user's, so each format keeps them mere text.
+
+mod blocks;
+mod csv;
+mod markdown;
+mod sarif;
+
+pub use blocks::{
+    Block, Cell, blocks, comparison_blocks, detail_blocks, finding_blocks, listing_block,
+};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::{Analysis, Outcome, Result};
+use crate::trace::Location;
+
+/// How many entries of a ranking a person is shown, unless they ask for more.
+pub const SHOWN: usize = 10;
+
+/// A format for a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+#[ts(export)]
+pub enum Export {
+    Json,
+    Markdown,
+    Csv,
+    Sarif,
+}
+
+impl Export {
+    /// Formats for programs hold whole rankings.
+    pub fn usual_limit(self) -> Option<usize> {
+        matches!(self, Self::Markdown | Self::Sarif).then_some(SHOWN)
+    }
+}
+
+impl Analysis<'_> {
+    pub fn export(&self, outcome: &Outcome, format: Export) -> Result<String> {
+        let json =
+            |text: serde_json::Result<String>| text.expect("results have string keys") + "\n";
+        Ok(match format {
+            Export::Json => json(serde_json::to_string(outcome)),
+            Export::Markdown => markdown::write(&blocks(outcome), &outcome.warnings()),
+            Export::Csv => csv::write(outcome),
+            Export::Sarif => json(serde_json::to_string_pretty(&sarif::log(self, outcome)?)),
+        })
+    }
+}
+
+/// `file:line`, which terminals and editors can follow.
+fn place(location: &Option<Location>) -> String {
+    location.as_ref().map_or_else(String::new, |at| format!("{}:{}", at.file, at.line))
+}

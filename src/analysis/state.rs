@@ -1,0 +1,93 @@
+//! All of an analysis but its data. Bundles store it as JSON, so these names are a promise.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::Result;
+use crate::anomalies::{AnomalySettings, Verdict};
+use crate::faults::behavior::BoostSettings;
+use crate::faults::suspects::{SuspectId, SuspectSettings};
+use crate::read;
+use crate::trace::Label;
+
+/// What the user has chosen, judged and is looking at.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+#[ts(export)]
+pub struct State {
+    pub title: String,
+    pub view: View,
+    pub selection: Selection,
+    pub settings: Settings,
+    /// In the order in which they were given, so undo drops the last.
+    pub verdicts: Vec<Verdict>,
+}
+
+/// A tab of the page, and what the command line prints.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+#[ts(export)]
+pub enum View {
+    #[default]
+    Suspects,
+    /// The page shows it beside the suspects.
+    Backtrace,
+    Boost,
+    Graph,
+    Classifier,
+    Runs,
+    Anomalies,
+    Map,
+    Events,
+}
+
+impl View {
+    /// Whether it rests on segments and verdicts, and not on the runs' labels.
+    pub fn is_of_anomalies(self) -> bool {
+        matches!(self, Self::Anomalies | Self::Map | Self::Events)
+    }
+}
+
+/// The selected item of each view. Where there is none, the view takes its first.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+#[ts(export)]
+pub struct Selection {
+    pub suspect: Option<SuspectId>,
+    /// Narrows the suspects to one group of failing runs.
+    pub failure_group: Option<usize>,
+    /// The id of a group of equal segments.
+    pub segment_group: Option<usize>,
+    /// Which of that group's segments, from 0.
+    pub occurrence: usize,
+}
+
+/// The settings of every analysis.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default)]
+#[ts(export)]
+pub struct Settings {
+    pub read: read::Options,
+    /// Labels given on the page, over those that were read. A later one replaces an earlier one.
+    pub labels: Vec<LabelChange>,
+    pub suspects: SuspectSettings,
+    pub boost: BoostSettings,
+    pub anomalies: AnomalySettings,
+}
+
+/// A new label, or none, for a run.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[ts(export)]
+pub struct LabelChange {
+    /// The run's place in the trace, from 0.
+    pub run: usize,
+    pub label: Option<Label>,
+}
+
+impl State {
+    /// Refuses settings that no trace could be analysed with.
+    pub fn validate(&self) -> Result<()> {
+        self.settings.boost.validate()?;
+        Ok(self.settings.anomalies.validate()?)
+    }
+}

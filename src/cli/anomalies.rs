@@ -1,0 +1,168 @@
+//! The command that takes an unlabelled stream.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+
+use super::inputs::{self, Inputs};
+use super::output::Output;
+use super::{live, one_of, review, set};
+use crate::analysis::{State, View};
+use crate::anomalies::{AnomalyKernel, AnomalyMethod, Segmenting};
+use crate::read;
+
+const DEPARTS: u8 = 1;
+
+/// Rank the odd segments of a log or trace that has no labels
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  tracesift anomalies mote.log
+  tracesift anomalies mote.log --review --save mote.tracesift
+  tracesift anomalies nightly.log --baseline good.log --check
+  tracesift anomalies - < /dev/ttyUSB0")]
+pub struct Args {
+    /// Judge one group at a time (bug, benign or skip), and re-rank after each answer
+    #[arg(long)]
+    review: bool,
+    /// A known-good capture to score against
+    #[arg(long, value_name = "INPUT")]
+    baseline: Vec<PathBuf>,
+    /// Exit with 1 if the capture departs from its baseline
+    #[arg(long, requires = "baseline")]
+    check: bool,
+    /// A table of names for numbered trace points
+    #[arg(long, value_name = "FILE")]
+    names: Option<PathBuf>,
+    /// Leave this event or template out of every segment
+    #[arg(long, value_name = "EVENT", allow_hyphen_values = true)]
+    ignore: Vec<String>,
+    #[command(flatten)]
+    cuts: Cuts,
+    #[command(flatten)]
+    method: Method,
+    #[command(flatten)]
+    inputs: Inputs,
+    #[command(flatten)]
+    output: Output,
+}
+
+#[derive(clap::Args)]
+#[group(multiple = false)]
+#[command(next_help_heading = "Segmenting (by default lines, runs, or a proposed event)")]
+struct Cuts {
+    /// End a segment after each of these events
+    #[arg(long, value_name = "EVENT", allow_hyphen_values = true)]
+    split_after: Option<String>,
+    /// Begin a segment at each of these events
+    #[arg(long, value_name = "EVENT", allow_hyphen_values = true)]
+    split_before: Option<String>,
+    /// End a segment at a silence this long, such as 50ms or 2s
+    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
+    time_gap: Option<std::time::Duration>,
+    /// Make every segment this many events long
+    #[arg(long, value_name = "EVENTS")]
+    window: Option<usize>,
+    /// Make each call of this function a segment
+    #[arg(long, value_name = "FUNCTION")]
+    per_call: Option<String>,
+    /// Make each run a segment
+    #[arg(long)]
+    per_run: bool,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Method")]
+struct Method {
+    /// `adaptive` learns from every verdict; `thesis` is Lu's [default: adaptive]
+    #[arg(long, value_parser = one_of::<AnomalyMethod>(&["adaptive", "thesis"]))]
+    method: Option<AnomalyMethod>,
+    /// Thesis only: the vPST's depth [default: 5]
+    #[arg(long, value_name = "N")]
+    depth: Option<usize>,
+    /// Thesis only: the most that may lie outside the SVM's boundary [default: 0.5]
+    #[arg(long, value_name = "SHARE")]
+    nu: Option<f64>,
+    /// Thesis only: the RBF kernel's width [default: 1 / features]
+    #[arg(long)]
+    gamma: Option<f64>,
+    /// Thesis only: the SVM's kernel [default: rbf]
+    #[arg(long, value_parser = one_of::<AnomalyKernel>(&["rbf", "linear"]))]
+    kernel: Option<AnomalyKernel>,
+}
+
+impl Args {
+    pub fn run(self) -> Result<ExitCode> {
+        ensure!(
+            !(self.review && self.inputs.uses_standard_input()),
+            "--review reads its answers from standard input, so give the trace as a file"
+        );
+        let names = self.names.as_ref().map(|path| {
+            let names = || anyhow::Ok(read::point_names(&std::fs::read_to_string(path)?)?);
+            names().with_context(|| path.display().to_string())
+        });
+        let names = names.transpose()?;
+        let choose = |state: &mut State| {
+            state.view = View::Anomalies;
+            let settings = &mut state.settings.anomalies;
+            settings.ignore.extend_from_slice(&self.ignore);
+            set(&mut settings.names, names.clone());
+            set(&mut settings.segmenting, self.cuts.segmenting());
+            set(&mut settings.method, self.method.method);
+            set(&mut settings.depth, self.method.depth);
+            set(&mut settings.nu, self.method.nu);
+            set(&mut settings.gamma, self.method.gamma);
+            set(&mut settings.kernel, self.method.kernel);
+            Ok(())
+        };
+
+        let mut baseline = inputs::at_all(&self.baseline)?;
+        baseline.iter_mut().for_each(|input| input.baseline = true);
+        let options = self.inputs.options();
+        let all = if self.inputs.is_only_standard_input() {
+            let others = [self.inputs.companions()?, baseline].concat();
+            [vec![live::follow(&others, &options, choose)?], others].concat()
+        } else {
+            [self.inputs.all()?, baseline].concat()
+        };
+        let mut analysis = inputs::analysis(all, &options, choose)?;
+        let is_thesis = analysis.state().settings.anomalies.method == AnomalyMethod::Thesis;
+        if self.method.has_thesis_settings() && !is_thesis {
+            super::terminal::warning("--depth, --nu, --gamma and --kernel need --method thesis");
+        }
+
+        let baseline = &analysis.anomalies()?.summary().baseline;
+        let departs = self.check && baseline.as_ref().is_some_and(|check| check.departs);
+        let printed = if self.review {
+            review::run(&mut analysis, &self.output)
+        } else {
+            self.output.emit(&analysis)
+        };
+        match printed {
+            Err(error) if !super::is_closed_pipe(&error) => Err(error),
+            _ => Ok(if departs { ExitCode::from(DEPARTS) } else { ExitCode::SUCCESS }),
+        }
+    }
+}
+
+impl Cuts {
+    fn segmenting(&self) -> Option<Segmenting> {
+        let micros = self.time_gap.map(|gap| gap.as_micros().try_into().unwrap_or(u64::MAX));
+        let choices = [
+            self.split_after.clone().map(|event| Segmenting::SplitAfter { event }),
+            self.split_before.clone().map(|event| Segmenting::SplitBefore { event }),
+            micros.map(|micros| Segmenting::TimeGap { micros }),
+            self.window.map(|events| Segmenting::Window { events }),
+            self.per_call.clone().map(|function| Segmenting::Call { function }),
+            self.per_run.then_some(Segmenting::Runs),
+        ];
+        choices.into_iter().flatten().next()
+    }
+}
+
+impl Method {
+    fn has_thesis_settings(&self) -> bool {
+        self.depth.is_some() || self.nu.is_some() || self.gamma.is_some() || self.kernel.is_some()
+    }
+}

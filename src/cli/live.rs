@@ -1,0 +1,113 @@
+//! Follows a stream on standard input, and reports on standard error as it goes.
+//!
+//! Each report reads all that has arrived afresh, so the last result is that of the same bytes in a file.
+
+use std::collections::HashSet;
+use std::io::{self, Read};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use signal_hook::consts::SIGINT;
+
+use super::inputs::STANDARD_INPUT;
+use super::terminal;
+use crate::analysis::{self, Analysis, State};
+use crate::progress::QUIET;
+use crate::read::{self, Input};
+use crate::trace::limits::Limit;
+
+const KEPT_BYTES: Limit =
+    Limit { most: 2 << 30, of: "bytes on standard input (a file may be larger)" };
+const SHORTEST_PAUSE: Duration = Duration::from_secs(1);
+/// Reports take at most a fifth of the time.
+const PAUSE_PER_WORK: u32 = 4;
+const WATCHED_GROUPS: usize = 3;
+
+/// Gives the whole stream once it has ended, or once the user has pressed Ctrl-C.
+pub fn follow(
+    others: &[Input],
+    options: &read::Options,
+    choose: impl Fn(&mut State) -> Result<()>,
+) -> Result<Input> {
+    let interrupted = Arc::new(AtomicBool::new(false));
+    signal_hook::flag::register_conditional_default(SIGINT, interrupted.clone())?;
+    signal_hook::flag::register(SIGINT, interrupted.clone())?;
+    let chunks = read_ahead();
+    let (mut bytes, mut reported_length, mut told) = (Vec::new(), 0, HashSet::new());
+    let mut due = Instant::now() + SHORTEST_PAUSE;
+    while !interrupted.load(Ordering::Relaxed) {
+        match chunks.recv_timeout(SHORTEST_PAUSE / 10) {
+            Ok(chunk) => bytes.extend(chunk?),
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => break,
+        }
+        KEPT_BYTES.check(bytes.len() as u64)?;
+        if Instant::now() >= due && bytes.len() > reported_length {
+            let began = Instant::now();
+            let inputs =
+                [&[Input::from_bytes(STANDARD_INPUT, whole_lines(&bytes))], others].concat();
+            // Too little may have arrived to be read yet; the final reading reports real errors.
+            let _ = report(inputs, options, &choose, &mut told);
+            reported_length = bytes.len();
+            due = Instant::now() + SHORTEST_PAUSE.max(began.elapsed() * PAUSE_PER_WORK);
+        }
+    }
+    // From here on, Ctrl-C ends the process.
+    let cut = interrupted.swap(true, Ordering::Relaxed);
+    bytes.extend(chunks.try_iter().flatten().flatten());
+    Ok(Input::from_bytes(STANDARD_INPUT, if cut { whole_lines(&bytes) } else { &bytes }))
+}
+
+/// Reads on a thread of its own, so that a device's buffer never fills during a report.
+fn read_ahead() -> mpsc::Receiver<io::Result<Vec<u8>>> {
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || {
+        let mut buffer = vec![0; 1 << 16];
+        loop {
+            let chunk = io::stdin().read(&mut buffer).map(|length| buffer[..length].to_vec());
+            let last = !chunk.as_ref().is_ok_and(|chunk| !chunk.is_empty());
+            if sender.send(chunk).is_err() || last {
+                break;
+            }
+        }
+    });
+    receiver
+}
+
+/// Half a line would look like a segment with events missing.
+fn whole_lines(bytes: &[u8]) -> &[u8] {
+    &bytes[..memchr::memrchr(b'\n', bytes).map_or(bytes.len(), |end| end + 1)]
+}
+
+/// Tells of each shift, and of each group that reaches the top, once.
+fn report(
+    inputs: Vec<Input>,
+    options: &read::Options,
+    choose: impl Fn(&mut State) -> Result<()>,
+    told: &mut HashSet<Vec<String>>,
+) -> Result<()> {
+    let mut loaded = analysis::load(inputs, options, QUIET)?;
+    choose(&mut loaded.state)?;
+    let review = Analysis::new(loaded.trace, loaded.state, QUIET)?.review(Some(WATCHED_GROUPS))?;
+    let shifts = review
+        .summary
+        .shifts
+        .iter()
+        .map(|it| (vec![it.segment.to_string(), String::new()], it.text.clone()));
+    let groups = review.groups.iter().map(|it| {
+        let (segment, all) = (it.segments[0], review.summary.segments);
+        (
+            it.events.clone(),
+            format!("segment {segment} of {all} so far ranks {}: {}", it.rank, it.reason),
+        )
+    });
+    for (key, text) in shifts.chain(groups) {
+        if told.insert(key) {
+            terminal::note(&text);
+        }
+    }
+    Ok(())
+}

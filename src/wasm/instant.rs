@@ -1,0 +1,89 @@
+//! Work that needs no analysis and takes no time.
+
+use js_sys::Uint8Array;
+use wasm_bindgen::prelude::*;
+
+use super::{Js, from_js, to_js};
+use crate::analysis::bundle::{self, Bundle, Contents};
+use crate::analysis::link::{self, Target};
+use crate::analysis::{self, State};
+use crate::read;
+use crate::read::capture::{self, Content, Record};
+use crate::trace::Trace;
+
+#[wasm_bindgen(unchecked_return_type = "T.InputFormat[]")]
+pub fn formats() -> Js {
+    to_js(read::FORMATS)
+}
+
+#[wasm_bindgen(js_name = blankState, unchecked_return_type = "T.State")]
+pub fn blank_state() -> Js {
+    to_js(State::default())
+}
+
+/// A bundle with no data. It fails where a setting is out of range.
+#[wasm_bindgen(js_name = encodeState)]
+pub fn encode_state(
+    #[wasm_bindgen(unchecked_param_type = "T.State")] state: JsValue,
+) -> Js<Vec<u8>> {
+    let state: State = from_js(state)?;
+    state.validate()?;
+    Ok(bundle::encode(&Trace::default(), &state, None, Contents::ALL)?)
+}
+
+#[wasm_bindgen(js_name = decodeState, unchecked_return_type = "T.State")]
+pub fn decode_state(bundle: &[u8]) -> Js {
+    to_js(Bundle::decode(bundle)?.state)
+}
+
+#[wasm_bindgen(js_name = readLink, unchecked_return_type = "Uint8Array<ArrayBuffer> | { url: string, sha256: string }")]
+pub fn read_link(text: &str) -> Js {
+    match link::parse(text)? {
+        Target::Inline { bundle } => Ok(Uint8Array::from(&bundle[..]).into()),
+        Target::Hosted { url, sha256 } => {
+            to_js(serde_json::json!({ "url": url, "sha256": sha256 }))
+        }
+    }
+}
+
+#[wasm_bindgen(js_name = matchingPath)]
+pub fn matching_path(file: &str, paths: Vec<String>) -> Option<usize> {
+    analysis::matching_path(file, &paths)
+}
+
+#[wasm_bindgen(js_name = pointNames, unchecked_return_type = "Record<string, string>")]
+pub fn point_names(table: &str) -> Js {
+    to_js(read::point_names(table)?)
+}
+
+#[wasm_bindgen(js_name = captureHeader)]
+pub fn capture_header() -> Vec<u8> {
+    capture::HEADER.into()
+}
+
+#[wasm_bindgen(js_name = capturePort)]
+pub fn capture_port(port: u8, now: f64, name: &str) -> Vec<u8> {
+    record(port, now, Content::Port(name))
+}
+
+#[wasm_bindgen(js_name = captureBytes)]
+pub fn capture_bytes(port: u8, now: f64, bytes: &[u8]) -> Vec<u8> {
+    record(port, now, Content::Bytes(bytes))
+}
+
+#[wasm_bindgen(js_name = captureLoss)]
+pub fn capture_loss(port: u8, now: f64) -> Vec<u8> {
+    record(port, now, Content::Loss)
+}
+
+#[wasm_bindgen(js_name = captureReconnect)]
+pub fn capture_reconnect(port: u8, now: f64) -> Vec<u8> {
+    record(port, now, Content::Reconnect)
+}
+
+/// `now` is JavaScript's, in milliseconds.
+fn record(port: u8, now: f64, content: Content) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    Record { port, time: (now * 1000.0) as i64, content }.encode(&mut bytes);
+    bytes
+}
