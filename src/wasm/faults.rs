@@ -4,6 +4,7 @@ use wasm_bindgen::prelude::*;
 
 use super::{Engine, Js, blob, from_js, to_js};
 use crate::faults::behavior::Share;
+use crate::trace::Location;
 
 /// Lines of source on either side of the selected one.
 const CONTEXT_LINES: u32 = 200;
@@ -45,12 +46,9 @@ impl Engine {
     }
 
     #[wasm_bindgen(unchecked_return_type = "T.Listing")]
-    pub fn listing(
-        &self,
-        #[wasm_bindgen(unchecked_param_type = "T.Location")] place: JsValue,
-        source: &web_sys::Blob,
-    ) -> Js {
-        to_js(self.analysis()?.listing(&from_js(place)?, &blob::whole(source)?, CONTEXT_LINES)?)
+    pub fn listing(&self, file: String, line: u32, last_line: u32, source: &web_sys::Blob) -> Js {
+        let place = Location { file, line, last_line };
+        to_js(self.analysis()?.listing(&place, &blob::whole(source)?, CONTEXT_LINES)?)
     }
 
     #[wasm_bindgen(js_name = hasBoost)]
