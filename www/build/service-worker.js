@@ -1,0 +1,25 @@
+/* global FILES */
+// Keeps the site working offline. A new version never takes over an open page, which may be
+// capturing: it waits until the last tab has closed.
+
+// Several copies of the site may share an origin, and file names hold their content's hash.
+const PREFIX = `tracesift ${self.registration.scope} `;
+const CACHE = PREFIX + FILES.join();
+
+self.addEventListener("install", (event) => {
+  const fresh = FILES.map((file) => new Request(file, { cache: "no-cache" }));
+  event.waitUntil(caches.open(CACHE).then((cache) => cache.addAll(fresh)));
+});
+
+self.addEventListener("activate", (event) => {
+  const isOld = (name) => name.startsWith(PREFIX) && name !== CACHE;
+  const drop = (name) => caches.delete(name);
+  event.waitUntil(caches.keys().then((names) => Promise.all(names.filter(isOld).map(drop))));
+});
+
+self.addEventListener("fetch", (event) => {
+  if (!event.request.url.startsWith(self.registration.scope)) return;
+  const url = event.request.url.replace(/index\.html(?=$|[#?])/, "");
+  const options = { cacheName: CACHE, ignoreVary: true, ignoreSearch: true };
+  event.respondWith(caches.match(url, options).then((kept) => kept ?? fetch(event.request)));
+});

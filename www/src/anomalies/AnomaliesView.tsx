@@ -1,0 +1,95 @@
+import type { VNode } from "preact";
+import { useEffect, useMemo } from "preact/hooks";
+import { useQuery } from "../engine/query";
+import type { AnomalySummary } from "../generated/types";
+import { Await, Scroller, Sentence, Sentences } from "../ui/parts";
+import { pick } from "../workspace/files";
+import type { Viewer } from "../workspace/workspace";
+import { GroupDetail } from "./GroupDetail";
+import { GroupList } from "./GroupList";
+import { Review } from "./review";
+import { SegmentingControl } from "./SegmentingControl";
+import { Timeline } from "./Timeline";
+
+export interface Reviewer extends Viewer {
+  review: Review;
+}
+
+export function AnomaliesView({ workspace }: Viewer): VNode {
+  const review = useMemo(() => new Review(workspace), [workspace]);
+  const answer = useQuery(workspace, (core) => core.summary());
+  const unselected = workspace.state.value.selection.segment_group === null;
+  // During a capture nothing is selected unasked, since the selected row holds its place.
+  const live = workspace.capture?.running.value;
+  useEffect(() => {
+    if (answer.value && !live) review.begin();
+  }, [answer.value, unselected, live]);
+
+  return (
+    <Await answer={answer}>
+      {(summary) => (
+        <div class="column">
+          <Findings workspace={workspace} review={review} summary={summary} />
+          <div class="side-head plain">
+            <span class="grow">
+              <Sentence text={summary.text} />{" "}
+              <span class="about">A segment is one round of the program's work.</span>
+            </span>
+            <SegmentingControl workspace={workspace} summary={summary} />
+            <button
+              title="Score this capture against a known-good one"
+              onClick={async () => workspace.addBaseline(await pick("files"))}
+            >
+              Add a baseline
+            </button>
+          </div>
+          {summary.groups === 0 ? (
+            <p class="empty">
+              {live
+                ? "Waiting for the first whole segment…"
+                : "There is no whole segment to rank. Try another way of segmenting."}
+            </p>
+          ) : (
+            <>
+              <Timeline workspace={workspace} review={review} />
+              <div class="split">
+                <GroupList workspace={workspace} review={review} />
+                <Scroller label="The selected segment" class="detail">
+                  <GroupDetail workspace={workspace} review={review} />
+                </Scroller>
+              </div>
+            </>
+          )}
+        </div>
+      )}
+    </Await>
+  );
+}
+
+/** What holds for the stream as a whole. */
+function Findings({ review, summary }: Reviewer & { summary: AnomalySummary }): VNode | null {
+  const { shifts, baseline, odd_nodes, warnings, approximations } = summary;
+  if (!baseline && ![shifts, odd_nodes, warnings, approximations].some((list) => list.length))
+    return null;
+  return (
+    <Scroller label="Findings" class="findings">
+      {shifts.map((shift) => (
+        <p key={shift.text} class="finding">
+          <strong>◆ Behaviour changed for good.</strong> <Sentence text={shift.text} />{" "}
+          <button class="link" onClick={() => review.visit(shift.group)}>
+            Show what took over
+          </button>
+        </p>
+      ))}
+      {baseline && (
+        <p class={baseline.departs ? "finding" : "finding good"}>
+          <strong>{baseline.departs ? "≠" : "✓"} Baseline.</strong>{" "}
+          <Sentence text={[baseline.text, ...baseline.differences].join(" ")} />
+        </p>
+      )}
+      <Sentences texts={odd_nodes.map((node) => node.text)} tone="finding" />
+      <Sentences texts={warnings} tone="warning" />
+      <Sentences texts={approximations} tone="about" />
+    </Scroller>
+  );
+}

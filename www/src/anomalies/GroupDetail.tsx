@@ -1,0 +1,188 @@
+import type { VNode } from "preact";
+import { useRef } from "preact/hooks";
+import { useQuery } from "../engine/query";
+import type { Answer, GroupDetail as Detail } from "../generated/types";
+import { counted, number, time } from "../ui/format";
+import { useKeys } from "../ui/keys";
+import { Await, Scroller, Section, Sentences } from "../ui/parts";
+import type { Reviewer } from "./AnomaliesView";
+import { VERDICTS } from "./verdicts";
+
+export function GroupDetail({ workspace, review }: Reviewer): VNode {
+  const { selection, verdicts } = workspace.state.value;
+  const { segment_group: id, occurrence } = selection;
+  const answer = useQuery(
+    workspace,
+    async (core) => (id === null ? null : core.detail(id, occurrence)),
+    [id, occurrence],
+  );
+  const shared = useQuery(workspace, (core) => core.sharedByBugs()).value ?? [];
+  const note = useRef<HTMLInputElement>(null);
+  const count = answer.value?.group.count ?? 1;
+  const step = (by: number) => () =>
+    workspace.select({ occurrence: (occurrence + by + count) % count });
+  const answers = Object.keys(VERDICTS) as Answer[];
+  useKeys({
+    ...Object.fromEntries(
+      answers.map((it) => [VERDICTS[it].key, () => id !== null && review.judge(it)]),
+    ),
+    u: () => review.undo(),
+    e: () => note.current?.focus(),
+    "[": step(-1),
+    "]": step(1),
+  });
+
+  return (
+    <Await answer={answer}>
+      {(detail) => {
+        if (!detail)
+          return (
+            <p class="empty">
+              Select a segment, or press <kbd>j</kbd>.
+            </p>
+          );
+        const { group, occurrence: at } = detail;
+        const place = [
+          at.node,
+          at.time !== null && time(at.time),
+          at.line !== null && `line ${number(at.line)}`,
+        ];
+        return (
+          <>
+            <header class="headline">
+              <h2>Segment {number(at.segment)}</h2>
+              <span class="about grow">{[at.run, ...place].filter(Boolean).join(" · ")}</span>
+              {group.count > 1 && (
+                <span class="buttons">
+                  <button class="quiet" aria-label="Previous equal segment" onClick={step(-1)}>
+                    ‹
+                  </button>
+                  <span class="about">
+                    {number(at.index + 1)} of {number(group.count)} equal
+                  </span>
+                  <button class="quiet" aria-label="Next equal segment" onClick={step(1)}>
+                    ›
+                  </button>
+                </span>
+              )}
+            </header>
+            <div class="buttons verdicts">
+              {answers.map((it) => (
+                <button
+                  key={it}
+                  class={it}
+                  aria-pressed={group.answer === it}
+                  onClick={() => review.judge(it)}
+                >
+                  {VERDICTS[it].title} <kbd aria-hidden="true">{VERDICTS[it].key}</kbd>
+                </button>
+              ))}
+              <button disabled={!verdicts.length} onClick={() => review.undo()}>
+                Undo <kbd aria-hidden="true">u</kbd>
+              </button>
+              <input
+                ref={note}
+                key={`${group.id} ${group.note}`}
+                class="grow"
+                aria-label="Note"
+                placeholder="A note to go with the verdict"
+                defaultValue={group.note}
+                onChange={({ currentTarget: { value } }) =>
+                  group.answer ? review.judge(group.answer, value) : (review.draft = value)
+                }
+                onKeyDown={(event) =>
+                  ["Enter", "Escape"].includes(event.key) && event.currentTarget.blur()
+                }
+              />
+            </div>
+            <div class="evidence">
+              <Sentences texts={detail.reasons} />
+            </div>
+            <div class="pair">
+              <Alignment detail={detail} />
+              <div>
+                {shared.length > 0 && (
+                  <Section
+                    title="What the confirmed bugs share"
+                    about="They count as failing runs here, and all other segments as passing."
+                  >
+                    <div class="shared">
+                      <Sentences texts={shared.map((suspect) => suspect.evidence)} />
+                    </div>
+                  </Section>
+                )}
+                <RawLines detail={detail} />
+              </div>
+            </div>
+          </>
+        );
+      }}
+    </Await>
+  );
+}
+
+function Alignment({ detail }: { detail: Detail }): VNode {
+  const [before, after] = detail.omitted;
+  const omitted = (count: number) =>
+    count > 0 && (
+      <tr>
+        <td colSpan={2} class="about">
+          … {counted(count, "event")}
+        </td>
+      </tr>
+    );
+  return (
+    <Section title="Beside the nearest ordinary segment" about="⚑ marks the most surprising step.">
+      <Scroller label="The two segments" class="box tall fit" focus={`${detail.group.id}`}>
+        <table class="code sides">
+          <thead>
+            <tr>
+              <th>This segment</th>
+              <th>Ordinary{detail.ordinary_count > 0 && ` (×${number(detail.ordinary_count)})`}</th>
+            </tr>
+          </thead>
+          <tbody>
+            {omitted(before)}
+            {detail.alignment.map(({ event, ordinary, surprising }, index) => (
+              <tr key={index} class={surprising ? "focus flagged" : ""}>
+                <td
+                  title={event ?? ""}
+                  class={event === ordinary ? "" : event ? "failing" : "absent"}
+                >
+                  {event}
+                </td>
+                <td
+                  title={ordinary ?? ""}
+                  class={event === ordinary ? "" : ordinary ? "passing" : "absent"}
+                >
+                  {ordinary}
+                </td>
+              </tr>
+            ))}
+            {omitted(after)}
+          </tbody>
+        </table>
+      </Scroller>
+    </Section>
+  );
+}
+
+function RawLines({ detail: { occurrence } }: { detail: Detail }): VNode | null {
+  if (!occurrence.raw.length) return null;
+  return (
+    <Section title="Raw lines" about={occurrence.source}>
+      <Scroller label="Raw lines" class="box tall fit" focus={occurrence.segment}>
+        <table class="code">
+          <tbody>
+            {occurrence.raw.map((line) => (
+              <tr key={line.number} class={line.inside ? "focus" : "about"}>
+                <td class="gutter">{line.number}</td>
+                <td class="wide">{line.text}</td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </Scroller>
+    </Section>
+  );
+}

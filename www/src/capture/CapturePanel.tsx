@@ -1,0 +1,125 @@
+import type { VNode } from "preact";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { fileName } from "../share/ShareDialog";
+import { dialog } from "../shell/dialog";
+import { Tick } from "../ui/fields";
+import { counted } from "../ui/format";
+import { Sentences } from "../ui/parts";
+import { download } from "../workspace/files";
+import { messageOf, notify, notifyError } from "../workspace/notices";
+import type { Viewer } from "../workspace/workspace";
+import type { Capture } from "./capture";
+import type { Port } from "./port";
+
+const STATUS = {
+  open: "● receiving",
+  unplugged: "○ unplugged, waiting for it",
+  closed: "■ stopped",
+};
+const ENDINGS = { LF: "\n", "CR LF": "\r\n", CR: "\r", "No line end": "" };
+
+export function CapturePanel({ workspace, capture }: Viewer & { capture: Capture }): VNode {
+  const { events, bad_frames, gaps, warnings } = workspace.overview.value;
+  const [consoles, setConsoles] = useState(false);
+  const running = capture.running.value;
+  const ports = capture.ports.value;
+  useEffect(() => {
+    onbeforeunload = running ? (event) => event.preventDefault() : null;
+  }, [running]);
+  const counts = [counted(events, "event"), counted(bad_frames, "bad frame"), counted(gaps, "gap")];
+
+  return (
+    <section class="capture" aria-label="Capture">
+      <div class="buttons">
+        {ports.map((port) => (
+          <span key={port} class={`port ${port.status.value}`}>
+            <strong>{port.name}</strong> {STATUS[port.status.value]}
+          </span>
+        ))}
+        <span class="counters">
+          {[...(ports.length ? [counted(capture.bytes.value, "byte")] : []), ...counts].join(" · ")}
+        </span>
+        <span class="grow" />
+        {ports.length > 0 && (
+          <button aria-pressed={consoles} onClick={() => setConsoles(!consoles)}>
+            Console
+          </button>
+        )}
+        <button onClick={() => (dialog.value = "connect")}>Add a port</button>
+        <button onClick={() => download(fileName(workspace, "capture"), capture.file())}>
+          Download capture
+        </button>
+        {running && <button onClick={() => capture.stop()}>Stop</button>}
+      </div>
+      <Sentences texts={warnings.slice(0, 2)} tone="warning" />
+      {consoles && (
+        <div class="consoles">
+          {ports.map((port, index) => (
+            <Console key={port} port={port} text={capture.consoles.value[index] ?? ""} />
+          ))}
+        </div>
+      )}
+    </section>
+  );
+}
+
+function Console({ port, text }: { port: Port; text: string }): VNode {
+  const screen = useRef<HTMLPreElement>(null);
+  const following = useRef(true);
+  useLayoutEffect(() => {
+    if (following.current) screen.current?.scrollTo(0, screen.current.scrollHeight);
+  }, [text]);
+
+  function send(event: SubmitEvent): void {
+    event.preventDefault();
+    const [line, ending] = (event.target as HTMLFormElement).elements as unknown as [
+      HTMLInputElement,
+      HTMLSelectElement,
+    ];
+    port.send(line.value + ENDINGS[ending.value as keyof typeof ENDINGS]).catch(notifyError);
+    line.value = "";
+  }
+  const signal = (name: keyof SerialOutputSignals) => (level: boolean) =>
+    port
+      .setSignals({ [name]: level })
+      .catch((error) => notify("bad", `This port cannot set that signal: ${messageOf(error)}`));
+
+  return (
+    <div class="console">
+      <pre
+        ref={screen}
+        tabIndex={0}
+        role="group"
+        aria-label={`Output of ${port.name}`}
+        onScroll={({ currentTarget: it }) =>
+          (following.current = it.scrollTop + it.clientHeight + 4 >= it.scrollHeight)
+        }
+      >
+        {text}
+      </pre>
+      <form class="buttons" onSubmit={send}>
+        <input
+          class="grow"
+          aria-label={`Line to send to ${port.name}`}
+          placeholder="A line to send"
+        />
+        <select aria-label="Line end">
+          {Object.keys(ENDINGS).map((name) => (
+            <option key={name}>{name}</option>
+          ))}
+        </select>
+        <button>Send</button>
+        <Tick
+          label="DTR"
+          value={!!port.signals.value.dataTerminalReady}
+          onChange={signal("dataTerminalReady")}
+        />
+        <Tick
+          label="RTS"
+          value={!!port.signals.value.requestToSend}
+          onChange={signal("requestToSend")}
+        />
+      </form>
+    </div>
+  );
+}

@@ -1,0 +1,128 @@
+// A live capture is a file that grows. Bytes are stored as they arrive, and the analysis reads
+// that same file again and again, so a downloaded capture cannot give another result.
+
+import { computed, signal } from "@preact/signals";
+import { core } from "../engine/core";
+import type { InputFile } from "../workspace/files";
+import type { Part } from "../workspace/storage";
+import type { Workspace } from "../workspace/workspace";
+import { Port } from "./port";
+
+const FILE_NAME = "capture";
+/** The last part is written anew with each store, so it stays small. */
+const PART_BYTES = 256 << 10;
+const STORE_EVERY_MS = 100;
+const SHORTEST_PAUSE_MS = 400;
+const CONSOLE_CHARACTERS = 20_000;
+
+export class Capture {
+  readonly ports = signal<Port[]>([]);
+  readonly running = computed(() =>
+    this.ports.value.some((port) => port.status.value !== "closed"),
+  );
+  /** Received since this page was opened. */
+  readonly bytes = signal(0);
+  /** The end of each port's output. */
+  readonly consoles = signal<string[]>([]);
+  private pending: Uint8Array[] = [];
+  private readonly received = { bytes: 0, texts: [] as string[] };
+  private storedAt = 0;
+  private timer?: number;
+  private unanalysed = false;
+  private analysing = false;
+
+  constructor(private readonly workspace: Workspace) {
+    addEventListener("pagehide", () => this.store());
+  }
+
+  static empty(): Part[] {
+    return [{ name: FILE_NAME, baseline: false, bytes: core.captureHeader().slice() }];
+  }
+
+  static isIn(parts: Part[]): boolean {
+    return parts.some((part) => part.name === FILE_NAME);
+  }
+
+  /** Records an open port as one more node. */
+  add(device: SerialPort, options: SerialOptions, name: string): void {
+    const number = this.ports.peek().length;
+    const decoder = new TextDecoder();
+    this.record(core.capturePort(number, Date.now(), name));
+    const port = new Port(name, device, options, {
+      bytes: (bytes) => {
+        const { texts } = this.received;
+        const text = decoder.decode(bytes.subarray(-CONSOLE_CHARACTERS), { stream: true });
+        texts[number] = ((texts[number] ?? "") + text).slice(-CONSOLE_CHARACTERS);
+        this.received.bytes += bytes.length;
+        this.record(core.captureBytes(number, Date.now(), bytes));
+      },
+      loss: () => this.record(core.captureLoss(number, Date.now())),
+      reconnect: () => this.record(core.captureReconnect(number, Date.now())),
+    });
+    this.ports.value = [...this.ports.peek(), port];
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all(this.ports.peek().map((port) => port.close()));
+    this.store();
+  }
+
+  file(): Blob {
+    this.store();
+    const own = this.workspace.autosave.parts.filter((part) => !part.baseline);
+    return new Blob(own.map((part) => part.bytes));
+  }
+
+  async addBaseline(files: InputFile[]): Promise<void> {
+    const read = async ({ name, blob }: InputFile): Promise<Part> => {
+      return { name, baseline: true, bytes: new Uint8Array(await blob.arrayBuffer()) };
+    };
+    const baseline = await Promise.all(files.map(read));
+    this.workspace.autosave.store([...baseline, ...this.workspace.autosave.parts]);
+    void this.analyse();
+  }
+
+  private record(record: Uint8Array): void {
+    this.pending.push(record);
+    // A background tab's timers are slowed, so arriving bytes drive the storing too.
+    if (performance.now() - this.storedAt >= STORE_EVERY_MS) this.store();
+    else this.timer ??= window.setTimeout(() => this.store(), STORE_EVERY_MS);
+  }
+
+  private store(): void {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    if (!this.pending.length) return;
+    const { autosave } = this.workspace;
+    const last = autosave.parts.at(-1)!.bytes;
+    const grows = last.length < PART_BYTES;
+    const bytes = concatenated(grows ? [last, ...this.pending] : this.pending);
+    autosave.store([{ name: FILE_NAME, baseline: false, bytes }], autosave.parts.length - +grows);
+    this.pending = [];
+    this.storedAt = performance.now();
+    this.bytes.value = this.received.bytes;
+    this.consoles.value = [...this.received.texts];
+    void this.analyse();
+  }
+
+  /** Pauses for longer than each reading took, which leaves the worker free for the user. */
+  private async analyse(): Promise<void> {
+    this.unanalysed = true;
+    if (this.analysing) return;
+    this.analysing = true;
+    while (this.unanalysed && !this.workspace.engine.peek().stopped.peek()) {
+      this.unanalysed = false;
+      const started = performance.now();
+      await this.workspace.reload();
+      const pause = Math.max(SHORTEST_PAUSE_MS, 2 * (performance.now() - started));
+      await new Promise((resolve) => setTimeout(resolve, pause));
+    }
+    this.analysing = false;
+  }
+}
+
+function concatenated(chunks: Uint8Array[]): Uint8Array<ArrayBuffer> {
+  const whole = new Uint8Array(chunks.reduce((sum, chunk) => sum + chunk.length, 0));
+  chunks.reduce((offset, chunk) => (whole.set(chunk, offset), offset + chunk.length), 0);
+  return whole;
+}

@@ -1,0 +1,86 @@
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import type { Label, RunRow } from "../generated/types";
+import { counted } from "../ui/format";
+import { useKeys } from "../ui/keys";
+import { List } from "../ui/List";
+import type { Viewer } from "../workspace/workspace";
+
+const LABELS: { label: Label | null; text: string; key: string }[] = [
+  { label: "pass", text: "✓ pass", key: "p" },
+  { label: "fail", text: "✗ fail", key: "f" },
+  { label: null, text: "no label", key: "x" },
+];
+
+export function RunsView({ workspace }: Viewer): VNode {
+  const [selected, setSelected] = useState(0);
+  const search = workspace.search.value;
+
+  function relabel(runs: number[], label: Label | null): void {
+    const { settings, selection } = workspace.state.peek();
+    const changed = new Set(runs);
+    const labels = [
+      ...settings.labels.filter(({ run }) => !changed.has(run)),
+      ...runs.map((run) => ({ run, label })),
+    ];
+    workspace.update({
+      settings: { ...settings, labels },
+      selection: { ...selection, suspect: null, failure_group: null },
+    });
+  }
+  async function relabelUnlabelled(label: Label): Promise<void> {
+    const { runs } = workspace.overview.peek();
+    const { rows } = await workspace.engine.peek().ask((core) => core.runs(search, 0, runs));
+    relabel(
+      rows.filter((row) => !row.label).map((row) => row.index),
+      label,
+    );
+  }
+  useKeys(
+    Object.fromEntries(LABELS.map(({ label, key }) => [key, () => relabel([selected], label)])),
+  );
+
+  return (
+    <div class="column">
+      <div class="side-head">
+        <span class="about grow">
+          Click a label to set it, or press <kbd>p</kbd>, <kbd>f</kbd> or <kbd>x</kbd>. Suspects
+          need one failing and one passing run.
+        </span>
+        <span class="about">Unlabelled {search ? "matches" : "runs"}:</span>
+        <button onClick={() => relabelUnlabelled("pass")}>All pass</button>
+        <button onClick={() => relabelUnlabelled("fail")}>All fail</button>
+      </div>
+      <List<RunRow>
+        workspace={workspace}
+        label="Runs"
+        rowHeight={30}
+        inputs={[search]}
+        load={(core, offset, limit) => core.runs(search, offset, limit)}
+        isSelected={(row) => row.index === selected}
+        onSelect={(row) => setSelected(row.index)}
+        empty="No run matches the search."
+      >
+        {(row) => (
+          <>
+            {LABELS.map(({ label, text }) => (
+              <span
+                key={text}
+                class={label === row.label ? `label set ${label}` : "label unset"}
+                aria-hidden={label !== row.label}
+                onClick={() => relabel([row.index], label)}
+              >
+                {text}
+              </span>
+            ))}
+            <span class="name grow" title={row.name}>
+              {row.name} {row.baseline && <span class="about">(baseline)</span>}
+            </span>
+            <span class="about clip">{row.source}</span>
+            <span class="about figure events">{counted(row.events, "event")}</span>
+          </>
+        )}
+      </List>
+    </div>
+  );
+}

@@ -1,0 +1,27 @@
+import { render } from "preact";
+import { loadCore } from "./engine/core";
+import icon from "./icon.svg?inline";
+import { App } from "./shell/App";
+import { followHistory } from "./workspace/navigation";
+import { messageOf } from "./workspace/notices";
+import "uplot/dist/uPlot.min.css";
+import "./styles/base.css";
+import "./styles/shell.css";
+import "./styles/faults.css";
+import "./styles/anomalies.css";
+
+async function start(): Promise<void> {
+  await loadCore();
+  // Inlined here, so that the single file has it too.
+  document.head.append(Object.assign(document.createElement("link"), { rel: "icon", href: icon }));
+  followHistory();
+  render(<App />, document.body);
+  if (import.meta.env.MODE === "production") {
+    // Without it the page still works, only not offline.
+    navigator.serviceWorker?.register("service-worker.js").catch(console.warn);
+  }
+}
+
+start().catch((error: unknown) => {
+  document.body.textContent = `tracesift could not start. It needs WebAssembly with SIMD. ${messageOf(error)}`;
+});

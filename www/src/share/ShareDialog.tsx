@@ -1,0 +1,174 @@
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { useQuery } from "../engine/query";
+import type { Contents, Export } from "../generated/types";
+import { TextField, Tick } from "../ui/fields";
+import { Await, Dialog, capitalised } from "../ui/parts";
+import { download } from "../workspace/files";
+import { messageOf, notify, notifyError } from "../workspace/notices";
+import type { Viewer, Workspace } from "../workspace/workspace";
+
+const EXPORTS: [Export, string, string][] = [
+  ["markdown", "Markdown", "md"],
+  ["csv", "CSV", "csv"],
+  ["json", "JSON", "json"],
+  ["sarif", "SARIF", "sarif"],
+];
+
+export async function saveBundle(workspace: Workspace): Promise<void> {
+  try {
+    const contents = { raw_lines: false, times: true };
+    download(
+      fileName(workspace, "tracesift"),
+      await workspace.engine.peek().ask((core) => core.bundle(contents)),
+    );
+    if (workspace.overview.peek().has_raw_lines) {
+      notify(
+        "info",
+        "The bundle leaves out the raw log lines. To keep them, tick them under Share.",
+      );
+    }
+  } catch (error) {
+    notifyError(error);
+  }
+}
+
+export function fileName(workspace: Workspace, extension: string): string {
+  return `${workspace.state.peek().title.replace(/\..*/, "") || "analysis"}.${extension}`;
+}
+
+export function ShareDialog({ workspace, onClose }: Viewer & { onClose: () => void }): VNode {
+  const overview = workspace.overview.value;
+  const [contents, setContents] = useState<Contents>({
+    raw_lines: false,
+    times: !overview.labelled_runs,
+  });
+  // A page on disk has an address that is of no use to others, and may hold the user's name.
+  const [page, setPage] = useState(
+    location.protocol === "file:" ? "http://localhost:8080/" : location.href.replace(/#.*/, ""),
+  );
+  const [host, setHost] = useState("");
+  const disclosure = useQuery(workspace, (core) => core.disclosure(contents), [contents]);
+  // A capture's bundle must not change between its download and the link that names its hash.
+  const made = useQuery(workspace, (core) => core.bundle(contents), [contents], { once: true });
+  const bundle = made.value;
+  const link = useQuery(workspace, async (core) => bundle && core.link(page, bundle), [page], {
+    once: true,
+    of: bundle,
+  });
+  const short = useQuery(
+    workspace,
+    async (core) => bundle && host && core.hostedLink(page, host, bundle),
+    [page, host],
+    { once: true, of: bundle },
+  );
+
+  async function report(format: Export, extension: string): Promise<void> {
+    download(
+      fileName(workspace, extension),
+      await workspace.engine.peek().ask((core) => core.report(format)),
+    );
+  }
+
+  return (
+    <Dialog title="Share" onClose={onClose}>
+      <p class="about">
+        Nothing is uploaded. The link itself holds the analysis, and whoever opens it computes it
+        again.
+      </p>
+      <Await answer={made.error ? { error: made.error } : link}>
+        {(it) =>
+          it && (
+            <>
+              <Copyable label="Link" text={it.url} />
+              <p>{it.advice}</p>
+            </>
+          )
+        }
+      </Await>
+      <h3>It holds</h3>
+      <ul>
+        {disclosure.value?.map((part) => (
+          <li key={part}>{part}</li>
+        ))}
+      </ul>
+      <p class="about">Source code is never included.</p>
+      {overview.has_raw_lines && (
+        <Tick
+          label="Include raw log lines"
+          value={contents.raw_lines}
+          onChange={(raw_lines) => setContents({ ...contents, raw_lines })}
+        />
+      )}
+      {overview.has_times && (
+        <Tick
+          label="Include times"
+          value={contents.times}
+          onChange={(times) => setContents({ ...contents, times })}
+        />
+      )}
+      <h3>As a file</h3>
+      <div class="buttons">
+        <button
+          disabled={!bundle}
+          onClick={() => bundle && download(fileName(workspace, "tracesift"), bundle)}
+        >
+          Download bundle
+        </button>
+        <span class="grow" />
+        <span class="about">This view's result:</span>
+        {EXPORTS.map(([format, title, extension]) => (
+          <button
+            key={format}
+            onClick={() =>
+              report(format, extension).catch((error) => (onClose(), notifyError(error)))
+            }
+          >
+            {title}
+          </button>
+        ))}
+      </div>
+      <TextField
+        label="Hosted at"
+        about="Put the downloaded bundle on any web server, and give its URL here for a short link."
+        placeholder="https://…/analysis.tracesift"
+        value={host}
+        onChange={setHost}
+      />
+      {short.value && <Copyable label="Short link" text={short.value} />}
+      <TextField
+        label="Page address"
+        about="Where the recipient's copy of tracesift is."
+        value={page}
+        onChange={setPage}
+      />
+    </Dialog>
+  );
+}
+
+function Copyable({ label, text }: { label: string; text: string }): VNode {
+  const [outcome, setOutcome] = useState({ text: "", says: "" });
+  async function copy(): Promise<void> {
+    try {
+      await navigator.clipboard.writeText(text);
+      setOutcome({ text, says: "Copied." });
+    } catch (error) {
+      setOutcome({ text, says: `Select it and copy it by hand. ${capitalised(messageOf(error))}` });
+    }
+  }
+  return (
+    <div class="buttons">
+      <input
+        class="grow"
+        readOnly
+        aria-label={label}
+        value={text}
+        onFocus={(event) => event.currentTarget.select()}
+      />
+      <button class="primary" onClick={copy}>
+        Copy {label.toLowerCase()}
+      </button>
+      <span role="status">{outcome.text === text && outcome.says}</span>
+    </div>
+  );
+}

@@ -1,0 +1,43 @@
+import type { VNode } from "preact";
+import { Dialog } from "../ui/parts";
+
+const KEYS: Record<string, [string, string][]> = {
+  Everywhere: [
+    ["1 – 9", "Go to a tab"],
+    ["j k", "Next and previous row"],
+    ["/", "Search"],
+    ["o", "Open files"],
+    ["l", "Share as a link"],
+    ["t", "Light or dark"],
+    ["?", "These keys"],
+  ],
+  "Reviewing anomalies": [
+    ["b", "This is a bug"],
+    ["n", "This is benign"],
+    ["s", "Skip it"],
+    ["u", "Undo the last verdict"],
+    ["e", "Write a note"],
+    ["[ ]", "Previous and next equal segment"],
+  ],
+  "Labelling runs": [["p f x", "Passing, failing, no label"]],
+};
+
+export function HelpDialog({ onClose }: { onClose: () => void }): VNode {
+  return (
+    <Dialog title="Keys" onClose={onClose}>
+      {Object.entries(KEYS).map(([place, keys]) => (
+        <div key={place}>
+          <h3>{place}</h3>
+          <dl class="keys">
+            {keys.map(([key, action]) => (
+              <div key={key}>
+                <dt>{key.split(" ").map((one) => (one === "–" ? one : <kbd>{one}</kbd>))}</dt>
+                <dd>{action}</dd>
+              </div>
+            ))}
+          </dl>
+        </div>
+      ))}
+    </Dialog>
+  );
+}

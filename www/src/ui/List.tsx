@@ -1,0 +1,135 @@
+// A list of any length. Only the rows in view are asked for and drawn.
+
+import type { ComponentChildren, VNode } from "preact";
+import { useEffect, useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Calls } from "../engine/engine";
+import { useQuery } from "../engine/query";
+import type { Workspace } from "../workspace/workspace";
+import { useKeys } from "./keys";
+import { Await } from "./parts";
+
+/** Browsers cap an element's height, so past this a pixel of scrolling passes several of rows. */
+const TALLEST = 8_000_000;
+/** The window of rows moves in steps of this many, and reaches as far past both edges. */
+const STEP = 20;
+
+export interface Page<Row> {
+  total: number;
+  rows: Row[];
+}
+
+interface Props<Row> {
+  workspace: Workspace;
+  label: string;
+  rowHeight: number;
+  load: (core: Calls, offset: number, limit: number) => Promise<Page<Row>>;
+  /** What `load` depends on. When it changes, the list returns to its top. */
+  inputs: unknown[];
+  isSelected: (row: Row) => boolean;
+  onSelect: (row: Row, index: number) => void;
+  /** Scrolls to this row whenever a new object is given. */
+  reveal?: { index: number };
+  empty: string;
+  children: (row: Row) => ComponentChildren;
+}
+
+export function List<Row>(props: Props<Row>): VNode {
+  const { workspace, rowHeight, load } = props;
+  const id = useId();
+  const box = useRef<HTMLDivElement>(null);
+  const [scrolled, setScrolled] = useState(0);
+  const known = useRef({ total: 0, cursor: -1 }).current;
+
+  const fullHeight = known.total * rowHeight;
+  const height = Math.min(fullHeight, TALLEST);
+  const visible = box.current?.clientHeight ?? innerHeight;
+  const speed = fullHeight > height ? (fullHeight - visible) / (height - visible) : 1;
+  const offset = Math.max(0, Math.floor((scrolled * speed) / rowHeight / STEP) - 1) * STEP;
+  const limit = Math.ceil(innerHeight / rowHeight) + 3 * STEP;
+  const question = async (core: Calls) => ({ offset, ...(await load(core, offset, limit)) });
+  const answer = useQuery(workspace, question, [offset, limit, props.inputs]);
+  const page = answer.value;
+  known.total = page?.total ?? 0;
+  const selected = page?.rows.findIndex(props.isSelected) ?? -1;
+  if (page && selected >= 0) known.cursor = page.offset + selected;
+
+  function show(index: number): void {
+    const [top, now] = [index * rowHeight, (box.current?.scrollTop ?? 0) * speed];
+    const target = Math.min(top, Math.max(now, top + rowHeight - visible));
+    box.current?.scrollTo(0, target / speed);
+  }
+
+  async function moveTo(wanted: number): Promise<void> {
+    const index = (known.cursor = Math.max(0, Math.min(wanted, known.total - 1)));
+    show(index);
+    const fetch = async () =>
+      (await workspace.engine.peek().ask((core) => load(core, index, 1))).rows[0];
+    const row = page?.rows[index - page.offset] ?? (await fetch());
+    if (row) props.onSelect(row, index);
+  }
+
+  useLayoutEffect(() => {
+    known.cursor = -1;
+    box.current?.scrollTo(0, 0);
+  }, [JSON.stringify(props.inputs)]);
+  useEffect(() => props.reveal && show(props.reveal.index), [props.reveal, known.total > 0]);
+  useKeys({ j: () => moveTo(known.cursor + 1), k: () => moveTo(known.cursor - 1) });
+
+  function onKeyDown(event: KeyboardEvent): void {
+    const screen = Math.floor(visible / rowHeight);
+    const steps: Record<string, number> = {
+      ArrowDown: 1,
+      ArrowUp: -1,
+      PageDown: screen,
+      PageUp: -screen,
+      End: Infinity,
+      Home: -Infinity,
+    };
+    const step = steps[event.key];
+    if (step === undefined) return;
+    event.preventDefault();
+    void moveTo(known.cursor + step);
+  }
+
+  return (
+    <Await answer={answer}>
+      {({ total, rows, offset: first }) =>
+        total === 0 ? (
+          <p class="empty">{props.empty}</p>
+        ) : (
+          <div
+            ref={box}
+            class="list"
+            role="listbox"
+            tabIndex={0}
+            aria-label={props.label}
+            aria-activedescendant={selected < 0 ? undefined : `${id}-${first + selected}`}
+            onScroll={(event) => setScrolled(event.currentTarget.scrollTop)}
+            onKeyDown={onKeyDown}
+          >
+            <div style={{ height: `${Math.min(total * rowHeight, TALLEST)}px` }}>
+              {rows.map((row, index) => (
+                <div
+                  key={first + index}
+                  id={`${id}-${first + index}`}
+                  class="row"
+                  role="option"
+                  aria-selected={index === selected}
+                  aria-posinset={first + index + 1}
+                  aria-setsize={total}
+                  style={{
+                    height: `${rowHeight}px`,
+                    top: `${(first + index) * rowHeight - scrolled * (speed - 1)}px`,
+                  }}
+                  onClick={() => props.onSelect(row, first + index)}
+                >
+                  {props.children(row)}
+                </div>
+              ))}
+            </div>
+          </div>
+        )
+      }
+    </Await>
+  );
+}

@@ -1,0 +1,135 @@
+// The small pieces that every view is built from.
+
+import type { ComponentChildren, VNode } from "preact";
+import { useEffect, useId, useRef } from "preact/hooks";
+import type { Answer } from "../engine/query";
+import { percent } from "./format";
+
+interface Parent {
+  children?: ComponentChildren;
+}
+
+/** The core writes names between backticks. */
+export function Sentence({ text }: { text: string }): VNode {
+  return <>{text.split("`").map((piece, index) => (index % 2 ? <code>{piece}</code> : piece))}</>;
+}
+
+export function Sentences({ texts, tone = "" }: { texts: string[]; tone?: string }): VNode {
+  return (
+    <>
+      {texts.map((text) => (
+        <p key={text} class={tone}>
+          <Sentence text={text} />
+        </p>
+      ))}
+    </>
+  );
+}
+
+/** A titled part of a view. `about` explains its terms in a line. */
+export function Section(
+  props: Parent & { title: string; about?: string; tools?: VNode; class?: string },
+): VNode {
+  return (
+    <section class={`section ${props.class ?? ""}`}>
+      <header>
+        <h2>{props.title}</h2>
+        <p class="about">{props.about}</p>
+        {props.tools}
+      </header>
+      {props.children}
+    </section>
+  );
+}
+
+/** Shows an answer once it is there, or why there is none. */
+export function Await<T>(props: {
+  answer: Answer<T>;
+  children: (value: T) => ComponentChildren;
+}): VNode {
+  const { value, error } = props.answer;
+  if (error)
+    return (
+      <p class="empty">
+        <Sentence text={capitalised(error)} />
+      </p>
+    );
+  return value === undefined ? <p class="empty pending">Working…</p> : <>{props.children(value)}</>;
+}
+
+export function capitalised(message: string): string {
+  // A file's name keeps its case.
+  const text = /^\S+[:,] /.test(message)
+    ? message
+    : message.charAt(0).toUpperCase() + message.slice(1);
+  return /[.)]$/.test(text) ? text : `${text}.`;
+}
+
+export function Bar({ share }: { share: number }): VNode {
+  return (
+    <span class="bar" aria-hidden="true">
+      <span style={{ width: percent(share) }} />
+    </span>
+  );
+}
+
+/** A region that scrolls, which the keyboard can reach. It keeps the `.focus` inside it in view. */
+export function Scroller(
+  props: Parent & { label: string; focus?: unknown; class?: string },
+): VNode {
+  const box = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    const focus = box.current?.querySelector(".focus")?.getBoundingClientRect();
+    const outer = box.current?.getBoundingClientRect();
+    if (focus && outer) box.current?.scrollBy(0, focus.top - outer.top - outer.height * 0.4);
+    else box.current?.scrollTo(0, 0);
+  }, [props.focus]);
+  return (
+    <div
+      ref={box}
+      class={`scroller ${props.class ?? ""}`}
+      tabIndex={0}
+      role="group"
+      aria-label={props.label}
+    >
+      {props.children}
+    </div>
+  );
+}
+
+export function Dialog(props: Parent & { title: string; onClose: () => void }): VNode {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const id = useId();
+  useEffect(() => dialog.current?.showModal(), []);
+  return (
+    <dialog ref={dialog} aria-labelledby={id} onClose={props.onClose}>
+      <h2 id={id}>{props.title}</h2>
+      {props.children}
+      <button class="quiet close" aria-label="Close" onClick={() => dialog.current?.close()}>
+        ✕
+      </button>
+    </dialog>
+  );
+}
+
+/** A few choices side by side, one of them taken. */
+export function Choice<T>(props: {
+  label: string;
+  options: [T, string][];
+  value: T;
+  onChange: (value: T) => void;
+}): VNode {
+  return (
+    <div class="choice" role="group" aria-label={props.label}>
+      {props.options.map(([value, text]) => (
+        <button
+          key={text}
+          aria-pressed={value === props.value}
+          onClick={() => props.onChange(value)}
+        >
+          {text}
+        </button>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,81 @@
+// Files in and out of the browser.
+
+import { core } from "../engine/core";
+import type { Part } from "./storage";
+
+/** What the core reads. The name is a path within the dropped folder. */
+export interface InputFile {
+  name: string;
+  blob: Blob;
+  baseline: boolean;
+}
+
+export function inputFile(name: string, blob: Blob): InputFile {
+  return { name, blob, baseline: false };
+}
+
+export function joined(parts: Part[]): InputFile[] {
+  const files = Map.groupBy(parts, ({ name, baseline }) => `${baseline} ${name}`);
+  return [...files.values()].map((its) => ({
+    name: its[0]!.name,
+    baseline: its[0]!.baseline,
+    blob: new Blob(its.map((part) => part.bytes)),
+  }));
+}
+
+/** The one of `files` that a trace means by `path`. */
+export function sourceOf(path: string, files: InputFile[]): InputFile | undefined {
+  return files[
+    core.matchingPath(
+      path,
+      files.map((file) => file.name),
+    ) ?? -1
+  ];
+}
+
+/** Shows the browser's file chooser. Cancelling gives no files. */
+export function pick(what: "files" | "folder"): Promise<InputFile[]> {
+  const input = document.createElement("input");
+  Object.assign(input, { type: "file", multiple: true, webkitdirectory: what === "folder" });
+  return new Promise((resolve) => {
+    const named = (file: File) => inputFile(file.webkitRelativePath || file.name, file);
+    const visible = (file: File) => !file.webkitRelativePath.includes("/.");
+    input.onchange = input.oncancel = () =>
+      resolve([...(input.files ?? [])].filter(visible).map(named));
+    input.click();
+  });
+}
+
+/** Every dropped file, and every file but the hidden ones in a dropped folder. */
+export async function dropped(transfer: DataTransfer): Promise<InputFile[]> {
+  const files: InputFile[] = [];
+  const entries: FileSystemEntry[] = [];
+  for (const item of transfer.items) {
+    const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
+    if (entry?.isDirectory) entries.push(entry);
+    else if (file) files.push(inputFile(file.name, file));
+  }
+  for (const entry of entries) {
+    if (entry.name.startsWith(".")) continue;
+    if (entry.isFile) {
+      const file = await new Promise<File>((...ends) =>
+        (entry as FileSystemFileEntry).file(...ends),
+      );
+      files.push(inputFile(entry.fullPath.slice(1), file));
+      continue;
+    }
+    const reader = (entry as FileSystemDirectoryEntry).createReader();
+    const batch = () => new Promise<FileSystemEntry[]>((...ends) => reader.readEntries(...ends));
+    for (let more; (more = await batch()).length;) entries.push(...more);
+  }
+  return files;
+}
+
+export function download(name: string, content: Blob | string | Uint8Array): void {
+  const link = document.createElement("a");
+  link.download = name;
+  link.href = URL.createObjectURL(new Blob([content as BlobPart]));
+  link.click();
+  // The browser gives no sign of when it has finished with the URL.
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}

@@ -1,0 +1,56 @@
+// Ties the browser's history to the open analysis and its view, so Back, Forward and Reload work.
+
+import { effect } from "@preact/signals";
+import type { View } from "../generated/types";
+import { notifyError } from "./notices";
+import { atStart, current, openLink, openSaved } from "./open";
+import type { Workspace } from "./workspace";
+
+/** The start page is `null`. */
+type Entry = { id: string; view: View } | null;
+
+let travelling = false;
+
+export function followHistory(): void {
+  let shown: Workspace | undefined;
+  effect(() => {
+    const workspace = atStart.value ? undefined : current.value;
+    const entry: Entry = workspace
+      ? { id: workspace.autosave.id.value, view: workspace.state.value.view }
+      : null;
+    const here = history.state as Entry;
+    const moved = workspace !== shown || entry?.view !== here?.view;
+    const opened = workspace !== undefined && workspace === shown;
+    shown = workspace;
+    if (!workspace && !current.peek()) return;
+    // A link stays in the address bar for as long as its own analysis is shown.
+    const address = opened || travelling ? location.href : location.pathname + location.search;
+    if (moved && !travelling) history.pushState(entry, "", address);
+    else if (entry?.id !== here?.id) history.replaceState(entry, "");
+  });
+  addEventListener("popstate", travel);
+  void travel();
+}
+
+/** Shows what the current history entry names. */
+async function travel(): Promise<void> {
+  const entry = history.state as Entry;
+  travelling = true;
+  try {
+    if (!entry) {
+      atStart.value = true;
+      if (location.hash.length > 1) await openLink(location.href);
+      return;
+    }
+    const isOpen = () => current.peek()?.autosave.id.peek() === entry.id;
+    if (!isOpen()) await openSaved(entry.id);
+    if (!isOpen()) return;
+    if (current.peek()?.state.peek().view !== entry.view)
+      current.peek()?.update({ view: entry.view });
+    atStart.value = false;
+  } catch (error) {
+    notifyError(error);
+  } finally {
+    travelling = false;
+  }
+}

@@ -1,0 +1,141 @@
+import { signal } from "@preact/signals";
+import type { Capture } from "../capture/capture";
+import { core } from "../engine/core";
+import { Engine, Stopped } from "../engine/engine";
+import type { Overview, Selection, Settings, State } from "../generated/types";
+import type { Autosave } from "./autosave";
+import { type InputFile, joined, sourceOf } from "./files";
+import { messageOf, notify, notifyError } from "./notices";
+
+/**
+ * One open analysis. Its inputs and state live here, not in the worker, so that both outlast a
+ * cancelled or crashed one.
+ */
+export class Workspace {
+  readonly engine;
+  readonly state;
+  readonly overview;
+  /** Grows whenever results may have changed. */
+  readonly revision = signal(0);
+  readonly search = signal("");
+  /** The program's source. It is never stored or shared. */
+  readonly sourceFiles = signal<InputFile[]>([]);
+  /** What a sample's bug is. */
+  about?: string;
+  capture?: Capture;
+  /** Its data was read elsewhere or earlier, so the way of reading can no longer change. */
+  fromBundle = false;
+
+  constructor(
+    engine: Engine,
+    state: State,
+    overview: Overview,
+    private files: InputFile[],
+    readonly autosave: Autosave,
+  ) {
+    this.engine = signal(engine);
+    this.state = signal(state);
+    this.overview = signal(overview);
+  }
+
+  get inputs(): InputFile[] {
+    return this.capture ? joined(this.autosave.parts) : this.files;
+  }
+
+  update(changes: Partial<State>): void {
+    const before = this.state.peek();
+    const state = { ...before, ...changes };
+    try {
+      this.save(state);
+    } catch (invalid) {
+      return notifyError(invalid);
+    }
+    this.state.value = state;
+    if (this.engine.peek().stopped.peek()) return void this.reload();
+    const configured = this.engine.peek().ask((engine) => engine.configure(state));
+    configured.then((overview) => changes.settings && (this.overview.value = overview), report);
+    const regrouped = state.selection.failure_group !== before.selection.failure_group;
+    if (changes.settings || changes.verdicts || regrouped) this.revision.value++;
+  }
+
+  select(changes: Partial<Selection>): void {
+    this.update({ selection: { ...this.state.peek().selection, ...changes } });
+  }
+
+  /** Changes some settings of one analysis. */
+  adjust<Key extends "suspects" | "boost" | "anomalies">(
+    key: Key,
+    changes: Partial<Settings[Key]>,
+  ): void {
+    const { settings, selection } = this.state.peek();
+    this.update({
+      settings: { ...settings, [key]: { ...settings[key], ...changes } },
+      // The groups that these number may no longer exist.
+      selection: { ...selection, segment_group: null, occurrence: 0, failure_group: null },
+    });
+  }
+
+  /** Reads the inputs again. If that fails, the analysis stays as it was. */
+  async reload(files = this.inputs, read = this.state.peek().settings.read): Promise<boolean> {
+    const engine = this.engine.peek().stopped.peek() ? new Engine() : this.engine.peek();
+    const loaded = engine.ask((calls) => calls.load(files, read, this.state.peek()));
+    this.engine.value = engine;
+    try {
+      this.overview.value = (await loaded).overview;
+    } catch (error) {
+      report(error);
+      return false;
+    }
+    this.files = files;
+    if (!this.engine.peek().stopped.peek()) {
+      this.update({ settings: { ...this.state.peek().settings, read } });
+    }
+    return true;
+  }
+
+  /** Adds a known-good capture, which the rest is then scored against. */
+  async addBaseline(files: InputFile[]): Promise<void> {
+    const baseline = files.map((file) => ({ ...file, baseline: true }));
+    if (!files.length || !(await this.reload([...this.inputs, ...baseline]))) return;
+    await (this.capture ? this.capture.addBaseline(baseline) : this.saveData());
+  }
+
+  /** Whether these files hold the selected suspect's source. */
+  async isSource(files: InputFile[]): Promise<boolean> {
+    if (!this.overview.peek().labelled_runs) return false;
+    const suspect = await this.engine
+      .peek()
+      .ask((engine) => engine.suspect())
+      .catch(() => null);
+    return !!suspect?.location && !!sourceOf(suspect.location.file, files);
+  }
+
+  /** Stores the state at once, even while the worker is busy. */
+  save(state = this.state.peek()): void {
+    const summary = this.overview.peek().text;
+    this.autosave.describe({ title: state.title, summary, state: core.encodeState(state) });
+  }
+
+  /** Stores what was read, unless the capture stores its own bytes. */
+  async saveData(): Promise<void> {
+    if (this.capture) return;
+    try {
+      const bytes = await this.engine.peek().ask((engine) => engine.storedData());
+      this.autosave.store([{ name: "autosave", baseline: false, bytes: bytes.slice() }]);
+    } catch (error) {
+      if (error instanceof Stopped) return;
+      const kept = "Your verdicts and settings are kept, and return when you open the same files.";
+      notify("info", `The data is not autosaved: ${messageOf(error)}. ${kept}`);
+    }
+  }
+}
+
+/** A stopped engine has a view of its own. */
+function report(error: unknown): void {
+  if (!(error instanceof Stopped)) notifyError(error);
+}
+
+/** The props of a component that shows the open analysis. */
+export interface Viewer {
+  workspace: Workspace;
+}
