@@ -40,7 +40,14 @@ pub(super) struct Step {
     pub callee: Name,
 }
 
+const RECENT_STEPS: usize = 256;
+
 impl Step {
+    fn slot(self) -> usize {
+        let mixed = self.caller.0.wrapping_mul(59) ^ self.previous.0.wrapping_mul(17);
+        mixed.wrapping_add(self.callee.0) as usize % RECENT_STEPS
+    }
+
     pub fn edges(self) -> impl Iterator<Item = Edge> {
         [(self.caller, EdgeKind::Call), (self.previous, EdgeKind::Transition)]
             .into_iter()
@@ -68,11 +75,17 @@ pub(super) fn steps(
     let mut steps = IndexMap::with_capacity_and_hasher(events.len().min(128), Default::default());
     let (mut top, mut below, mut thread) = (OUTSIDE, Vec::new(), NOBODY);
     let mut parked = HashMap::default();
+    // Loops repeat the same few steps, and this spares those the map.
+    let mut recent = [(Step { caller: NOBODY, previous: NOBODY, callee: NOBODY }, 0); RECENT_STEPS];
     for event in events.iter() {
         match event {
             Event::Enter(callee) => {
                 let step = Step { caller: top.function, previous: top.last_callee, callee };
-                *steps.entry(step).or_default() |= top.marks;
+                let slot = &mut recent[step.slot()];
+                if *slot != (step, top.marks) {
+                    *slot = (step, top.marks);
+                    *steps.entry(step).or_default() |= top.marks;
+                }
                 below.push(Frame { last_callee: callee, ..top });
                 top = Frame { function: callee, marks: top.marks | mark(callee), ..OUTSIDE };
             }
@@ -156,6 +169,11 @@ impl GraphSet {
 
     pub fn is_empty(&self) -> bool {
         self.len() == 0
+    }
+
+    /// The edges that the graphs are made of. An edge's number is its place here.
+    pub fn edges(&self) -> &[Edge] {
+        &self.edges
     }
 
     /// Each graph as the numbers of its edges.
