@@ -57,7 +57,7 @@ impl<'a> Job<'a> {
     }
 
     /// Leaves a function, and notes what had to be mended for that.
-    #[inline]
+    #[inline(always)]
     pub fn exit(&mut self, function: Name, line: Option<u64>) -> Result<(), Error> {
         match self.builder.exit(function)? {
             Closed::Innermost => {}

@@ -36,6 +36,15 @@ struct OpenRun {
     predicted_line: Option<u64>,
 }
 
+impl OpenRun {
+    fn mark_time(&mut self, time: i64) {
+        self.time = None;
+        if self.run.times.last_value() != Some(time) {
+            self.run.times.push(self.events.len(), time);
+        }
+    }
+}
+
 /// What an exit closed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Closed {
@@ -113,7 +122,7 @@ impl Builder {
         &self.open.stack
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn enter(&mut self, function: Name) -> Result<(), PastLimit> {
         limits::DEPTH.check(self.open.stack.len() as u64 + 1)?;
         self.open.stack.push(function);
@@ -121,8 +130,17 @@ impl Builder {
         self.record(Event::Enter(function))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn exit(&mut self, function: Name) -> Result<Closed, PastLimit> {
+        if self.open.stack.pop_if(|innermost| *innermost == function).is_none() {
+            return self.exit_outer(function);
+        }
+        self.open_frames[function.index()] -= 1;
+        self.record(Event::Exit(function)).map(|()| Closed::Innermost)
+    }
+
+    #[cold]
+    fn exit_outer(&mut self, function: Name) -> Result<Closed, PastLimit> {
         if self.open_frames[function.index()] == 0 {
             return Ok(Closed::Nothing);
         }
@@ -131,7 +149,7 @@ impl Builder {
         };
         let inner = self.open.stack.len() - depth - 1;
         self.unwind(depth)?;
-        Ok(if inner == 0 { Closed::Innermost } else { Closed::WithInner(inner) })
+        Ok(Closed::WithInner(inner))
     }
 
     /// Closes the current thread's frames until `depth` of them are left.
@@ -146,7 +164,7 @@ impl Builder {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn point(&mut self, point: Name) -> Result<(), PastLimit> {
         self.record(Event::Point(point))
     }
@@ -210,19 +228,16 @@ impl Builder {
         self.trace
     }
 
-    #[inline]
+    #[inline(always)]
     fn record(&mut self, event: Event) -> Result<(), PastLimit> {
         let open = &mut self.open;
         debug_assert!(open.begun, "a run is begun before its events");
-        let index = open.events.len();
-        if let Some(time) = open.time.take()
-            && open.run.times.last_value() != Some(time)
-        {
-            open.run.times.push(index, time);
+        if let Some(time) = open.time {
+            open.mark_time(time);
         }
         if let Some(line) = open.line {
             if open.predicted_line != Some(line) {
-                open.run.lines.push(index, line as i64);
+                open.run.lines.push(open.events.len(), line as i64);
             }
             open.predicted_line = Some(line.wrapping_add(open.run.line_step(event)));
         }

@@ -86,7 +86,7 @@ pub struct Events {
 }
 
 impl Events {
-    #[inline]
+    #[inline(always)]
     pub(super) fn push(&mut self, event: Event) {
         self.codes.push(event.code());
         self.len += 1;

@@ -15,8 +15,17 @@ pub struct Packed {
 }
 
 impl Packed {
-    #[inline]
-    pub fn push(&mut self, mut value: u64) {
+    #[inline(always)]
+    pub fn push(&mut self, value: u64) {
+        if value < u64::from(MORE) && self.last.len() < self.last.capacity().min(CHUNK_WORDS) {
+            self.last.push(value as u16);
+        } else {
+            self.push_slowly(value);
+        }
+    }
+
+    #[inline(never)]
+    fn push_slowly(&mut self, mut value: u64) {
         while value >= u64::from(MORE) {
             self.push_word(value as u16 | MORE);
             value >>= DIGIT_BITS;

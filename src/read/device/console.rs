@@ -54,6 +54,7 @@ pub struct Console<'a, 'p> {
     number: u64,
     clock: Clock,
     messages: Messages,
+    points: sequence::Points,
     /// The node that the line in hand belongs to, and its state.
     name: Option<Name>,
     node: Node,
@@ -65,7 +66,8 @@ impl<'a, 'p> Console<'a, 'p> {
     pub fn new(job: &'a mut Job<'p>, kind: Kind, named_points: bool) -> Self {
         let run = job.ensure_run();
         (run.sequence, run.cut_ends) = (kind == Kind::Sequence, kind == Kind::Log);
-        let (tally, number, clock, messages, name, node, other_nodes, shown) = Default::default();
+        let (tally, number, clock, messages, points, name, node, other_nodes, shown) =
+            Default::default();
         Self {
             job,
             kind,
@@ -74,6 +76,7 @@ impl<'a, 'p> Console<'a, 'p> {
             number,
             clock,
             messages,
+            points,
             name,
             node,
             other_nodes,
@@ -252,7 +255,7 @@ impl<'a, 'p> Console<'a, 'p> {
     fn points(&mut self, text: &[u8], line: Line) -> Result<(), Error> {
         let mut any = line.cut_start || self.node.in_gap && !text.is_empty();
         for point in sequence::points(sequence::whole_points(text, line.cut_start, line.cut_end)) {
-            let point = self.job.name(point)?;
+            let point = self.points.name(point, self.job)?;
             self.push(Event::Point(point))?;
             any = true;
         }

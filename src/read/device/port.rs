@@ -101,6 +101,9 @@ impl Port {
         let is_cut = self.text.port.is_some() || self.framing != Framing::Plain;
         if !self.text.carried.is_empty() {
             console.job.ensure_run().cut_ends |= is_cut;
+            if !is_cut && console.job.ensure_run().sequence && self.text.carried.ends_with(b" ") {
+                console.job.warn("The last line has no end. If it was cut short, remove it.");
+            }
             self.text.end_line(&[], is_cut, console)?;
         }
         if let Some(port) = self.text.port.filter(|_| self.garbage.is_mostly()) {

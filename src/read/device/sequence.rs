@@ -1,5 +1,30 @@
 //! The trace points on a line.
 
+use crate::read::Error;
+use crate::read::job::Job;
+use crate::trace::Name;
+
+/// The names of points, with those of small numbers at hand.
+#[derive(Default)]
+pub struct Points(Vec<Option<Name>>);
+
+impl Points {
+    #[inline]
+    pub fn name(&mut self, point: &[u8], job: &mut Job) -> Result<Name, Error> {
+        const MOST_DIGITS: usize = 4;
+        if point.len() > MOST_DIGITS || !point.iter().all(u8::is_ascii_digit) {
+            return job.name(point);
+        }
+        // The leading 1 tells `07` from `7`.
+        let at = point.iter().fold(1, |number, digit| number * 10 + usize::from(digit - b'0'));
+        if let Some(&Some(name)) = self.0.get(at) {
+            return Ok(name);
+        }
+        self.0.resize(self.0.len().max(at + 1), None);
+        Ok(*self.0[at].insert(job.name(point)?))
+    }
+}
+
 /// Spreadsheets add the semicolons and quotes.
 #[inline]
 pub fn is_separator(byte: u8) -> bool {

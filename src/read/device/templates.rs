@@ -54,8 +54,19 @@ fn may_be_state(value: &[u8]) -> bool {
     is_integer(value) && (value.len() <= 5 || value.starts_with(b"0x") && value.len() <= 10)
 }
 
-fn may_keep<T: AsRef<[u8]>>(mut values: impl ExactSizeIterator<Item = T>) -> bool {
-    values.len() == 1 || values.len() <= FEW_VALUES && values.all(|it| may_be_state(it.as_ref()))
+/// Whether the text before a field calls it an id: `id=`, `myID: `, `node_id `.
+fn names_an_id(before: &[u8]) -> bool {
+    let end = before.iter().rposition(u8::is_ascii_alphabetic).map_or(0, |at| at + 1);
+    match &before[..end] {
+        [.., letter, b'i', b'd'] => !letter.is_ascii_alphabetic(),
+        [.., letter, b'I', b'D'] => !letter.is_ascii_uppercase(),
+        word => matches!(word, b"id" | b"ID" | [.., b'I', b'd']),
+    }
+}
+
+fn may_keep<T: AsRef<[u8]>>(mut values: impl ExactSizeIterator<Item = T>, before: &[u8]) -> bool {
+    let is_few = values.len() <= FEW_VALUES && !names_an_id(before);
+    values.len() == 1 || is_few && values.all(|value| may_be_state(value.as_ref()))
 }
 
 impl Messages {
@@ -71,11 +82,11 @@ impl Messages {
         };
         shape.fields.resize(self.values.len(), Some(Vec::new()));
         for (field, value) in shape.fields.iter_mut().zip(&self.values) {
-            let value = &message[value.clone()];
+            let (before, value) = (&message[..value.start], &message[value.clone()]);
             if let Some(seen) = field.as_mut().filter(|seen| !seen.iter().any(|it| **it == *value))
             {
                 seen.push(value.into());
-                field.take_if(|seen| !may_keep(seen.iter()));
+                field.take_if(|seen| !may_keep(seen.iter(), before));
             }
         }
         write_draft(&mut self.text, module, message, &self.values, |at| shape.fields[at].is_some());
@@ -136,7 +147,7 @@ pub fn settle(drafts: &BTreeMap<String, u64>) -> HashMap<&str, String> {
     for (shape, members) in &by_shape {
         let count = members.iter().map(|(draft, _)| drafts[*draft]).sum();
         let rows: Vec<_> = members.iter().map(|(_, values)| values.as_slice()).collect();
-        let kept = kept_fields(&rows, count);
+        let kept = kept_fields(shape, &rows, count);
         for (draft, values) in members {
             let shown =
                 values.iter().zip(&kept).map(|(value, &kept)| if kept { value } else { MASK });
@@ -148,20 +159,19 @@ pub fn settle(drafts: &BTreeMap<String, u64>) -> HashMap<&str, String> {
 }
 
 /// Which fields of a message stay part of its event. Each row is the values of one draft.
-fn kept_fields(rows: &[&[&str]], count: u64) -> Vec<bool> {
+fn kept_fields(shape: &[&str], rows: &[&[&str]], count: u64) -> Vec<bool> {
     let fields = rows.iter().map(|row| row.len()).min().unwrap_or(0);
     let values = |field: usize| rows.iter().map(|row| row[field]).collect::<BTreeSet<_>>();
     let values: Vec<_> = (0..fields).map(values).collect();
-    let is_kept = |values: &BTreeSet<&str>| {
+    let is_kept = |&field: &usize| {
+        let values = &values[field];
         let recur = values.len() == 1 || count >= REPEATS * values.len() as u64;
-        recur && !values.contains("") && may_keep(values.iter())
+        recur && !values.contains("") && may_keep(values.iter(), shape[field].as_bytes())
     };
     let mut kept = vec![false; fields];
     // Each row's template, as the fields are added from the least varied on.
     let mut templates = vec![0; rows.len()];
-    for field in
-        (0..fields).filter(|&it| is_kept(&values[it])).sorted_by_key(|&it| values[it].len())
-    {
+    for field in (0..fields).filter(is_kept).sorted_by_key(|&it| values[it].len()) {
         let split = templates.iter().zip(rows).map(|(&template, row)| (template, row[field]));
         let distinct: Vec<_> = split.clone().unique().take(MOST_TEMPLATES + 1).collect();
         if distinct.len() <= MOST_TEMPLATES {
@@ -225,6 +235,12 @@ mod tests {
     #[test]
     fn values_that_never_come_again_are_masked_even_if_few() {
         assert_eq!(templates((7..10).map(|n| format!("send {n}"))), ["send <*>"]);
+    }
+
+    #[test]
+    fn ids_are_masked_even_if_few() {
+        let message = |n| format!("myID: {} valid={}", n % 3, n % 2);
+        assert_eq!(templates((0..60).map(message)), ["myID: <*> valid=0", "myID: <*> valid=1"]);
     }
 
     #[test]

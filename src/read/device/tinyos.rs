@@ -114,6 +114,8 @@ pub fn recognises_hex(head: &[u8]) -> bool {
 #[derive(Default)]
 pub struct Debris {
     seen: bool,
+    /// It pads a frame and sends it at a line's end, as `printfflush` does.
+    pads: bool,
     /// How many more characters the open frame can hold.
     room: usize,
     /// The start of a line that a check sum's newline broke.
@@ -139,7 +141,9 @@ impl Debris {
             let piece = &line[start..end];
             let piece = piece.strip_suffix(&[FLAG]).unwrap_or(piece);
             // After a line end, what little is left of a padded frame is its check sum.
-            if start > 0 || piece.len() > Self::CHECK_BYTES || piece.len() >= self.room {
+            let may_be_check = start == 0 && piece.len() <= Self::CHECK_BYTES;
+            self.pads |= may_be_check && piece.len() < self.room;
+            if !(may_be_check && self.pads) {
                 self.held.extend(piece.iter().take(self.room));
             }
             (start, self.room) = (end + Self::START.len(), Self::PAYLOAD_BYTES);

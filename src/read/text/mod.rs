@@ -1,12 +1,16 @@
 //! The text trace: tracesift's own format, one event a line.
 
-use std::io::{self, BufWriter, Write};
+mod known;
+mod write;
 
+pub use write::write_text;
+
+use self::known::{Key, Known};
 use super::error::quoted;
 use super::job::{CUT_LINE, Job};
 use super::stream::Stream;
-use super::{Error, labels, lines, printable};
-use crate::trace::{Event, Label, Run, Trace};
+use super::{Error, labels, lines};
+use crate::trace::{Event, Label};
 
 // To any other reader of the format these are comments.
 const SEQUENCE: &str = "tracesift sequence";
@@ -42,24 +46,61 @@ pub fn recognises(head: &[u8]) -> bool {
 }
 
 pub fn read(stream: &mut Stream, job: &mut Job) -> Result<(), Error> {
-    lines::for_each(stream, |line| {
-        let text = line.text.trim_ascii();
-        match read_line(text, line.number, job) {
-            Err(_) if !line.ended && is_cut(text) => job.note(CUT_LINE, 1, Some(line.number)),
-            other => other?,
-        }
-        Ok(())
+    let mut known = Known::new(stream.head().len());
+    let mut lines = 0;
+    lines::for_each_block(stream, |block| {
+        read_block(block, &mut lines, &mut known, job).map_err(|error| error.at_line(lines))?;
+        Ok(lines)
     })
+}
+
+fn read_block(
+    mut block: &[u8],
+    number: &mut u64,
+    known: &mut Known,
+    job: &mut Job,
+) -> Result<(), Error> {
+    while !block.is_empty() {
+        *number += 1;
+        let key = Key::of(block);
+        let event = if let Some((key, length)) = key
+            && let Some(event) = known.get(&key)
+        {
+            block = &block[length..];
+            event
+        } else {
+            let end =
+                key.map(|(_, length)| length).or_else(|| Some(memchr::memchr(b'\n', block)? + 1));
+            let line;
+            (line, block) = block.split_at(end.unwrap_or(block.len()));
+            if end.is_none() && is_cut(line.trim_ascii()) {
+                job.note(CUT_LINE, 1, Some(*number));
+                break;
+            }
+            let Some(event) = read_line(line.trim_ascii(), job)? else { continue };
+            key.inspect(|&(key, _)| known.insert(key, event));
+            job.ensure_run();
+            event
+        };
+        job.builder.at_line(*number);
+        match event {
+            Event::Point(point) => job.builder.point(point)?,
+            Event::Enter(function) => job.builder.enter(function)?,
+            Event::Exit(function) => job.exit(function, Some(*number))?,
+            _ => job.builder.push(event)?,
+        }
+    }
+    Ok(())
 }
 
 /// Whether a line is the start of a good one, as a killed program leaves it.
 fn is_cut(line: &[u8]) -> bool {
-    matches!(line, [b'>' | b'<' | b'.' | b'@'])
-        || b"! reboot".starts_with(line)
-        || b"! gap".starts_with(line)
+    let starts = |whole: &[u8]| (1..whole.len()).contains(&line.len()) && whole.starts_with(line);
+    matches!(line, [b'>' | b'<' | b'.' | b'@']) || starts(b"! reboot") || starts(b"! gap")
 }
 
-fn read_line(line: &[u8], number: u64, job: &mut Job) -> Result<(), Error> {
+/// The line's event, if it is one. Any other line takes effect at once.
+fn read_line(line: &[u8], job: &mut Job) -> Result<Option<Event>, Error> {
     let event = match split(line) {
         Some((b'>', name)) => Event::Enter(job.name(name)?),
         Some((b'<', name)) => Event::Exit(job.name(name)?),
@@ -69,13 +110,10 @@ fn read_line(line: &[u8], number: u64, job: &mut Job) -> Result<(), Error> {
         Some((b'@', time)) => {
             job.ensure_run();
             job.builder.at_time(microseconds(time)?);
-            return Ok(());
+            return Ok(None);
         }
-        Some((b'#', comment)) => match read_comment(comment, job)? {
-            Some(event) => event,
-            None => return Ok(()),
-        },
-        _ if line.is_empty() => return Ok(()),
+        Some((b'#', comment)) => return read_comment(comment, job),
+        _ if line.is_empty() => return Ok(None),
         _ => {
             return Err(Error::new(format!(
                 "{} is not a line of a text trace; write \"> function\", \"< function\", \
@@ -84,12 +122,7 @@ fn read_line(line: &[u8], number: u64, job: &mut Job) -> Result<(), Error> {
             )));
         }
     };
-    job.ensure_run();
-    job.builder.at_line(number);
-    match event {
-        Event::Exit(function) => job.exit(function, Some(number)),
-        _ => Ok(job.builder.push(event)?),
-    }
+    Ok(Some(event))
 }
 
 fn microseconds(text: &[u8]) -> Result<i64, Error> {
@@ -124,54 +157,4 @@ fn name_and_label(header: &str) -> (&str, Option<Label>) {
     let last_word = header.rsplit_once([' ', '\t']);
     let labelled = last_word.and_then(|(name, word)| Some((name.trim_end(), labels::parse(word)?)));
     labelled.map_or((header, None), |(name, label)| (name, Some(label)))
-}
-
-/// Writes a trace in the text format. Control characters in names are written as escapes, so that
-/// no name can forge a line.
-pub fn write_text(trace: &Trace, out: impl Write) -> io::Result<()> {
-    let mut out = BufWriter::with_capacity(1 << 16, out);
-    let names: Vec<_> = trace.names.iter().map(|(_, name)| written(name) + "\n").collect();
-    for run in &trace.runs {
-        write_header(run, &mut out)?;
-        let mut time = None;
-        for placed in trace.placed(run) {
-            if placed.time != time {
-                time = placed.time;
-                writeln!(out, "@ {}", time.unwrap_or_default())?;
-            }
-            let (mark, rest) = match placed.event {
-                Event::Enter(name) => ("> ", &*names[name.index()]),
-                Event::Exit(name) => ("< ", &*names[name.index()]),
-                Event::Point(name) => (". ", &*names[name.index()]),
-                Event::Thread(name) => ("# thread ", &*names[name.index()]),
-                Event::Gap => ("! gap", "\n"),
-                Event::Reboot => ("! reboot", "\n"),
-                Event::LineEnd => {
-                    writeln!(out, "# {LINE_END}")?;
-                    continue;
-                }
-            };
-            out.write_all(mark.as_bytes())?;
-            out.write_all(rest.as_bytes())?;
-        }
-    }
-    out.flush()
-}
-
-fn written(name: &str) -> String {
-    let name = printable(name.trim_ascii());
-    if name.is_empty() { "(unnamed)".into() } else { name.into_owned() }
-}
-
-fn write_header(run: &Run, out: &mut impl Write) -> io::Result<()> {
-    let name = written(&run.name);
-    match (run.label, name_and_label(&name)) {
-        (Some(Label::Pass), _) => writeln!(out, "# run {name} pass")?,
-        (Some(Label::Fail), _) => writeln!(out, "# run {name} fail")?,
-        // The name's last word would be read back as a label.
-        (None, (_, Some(_))) => writeln!(out, "# run \"{name}\"")?,
-        (None, _) => writeln!(out, "# run {name}")?,
-    }
-    let flags = [(run.sequence, SEQUENCE), (run.cut_ends, CUT_ENDS), (run.baseline, BASELINE)];
-    flags.iter().filter(|(set, _)| *set).try_for_each(|(_, flag)| writeln!(out, "# {flag}"))
 }
