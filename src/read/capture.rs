@@ -12,9 +12,10 @@ use super::Error;
 pub const HEADER: &[u8] = b"tracesift capture 1\n";
 const MAGIC: &[u8] = b"tracesift capture ";
 const FIXED_BYTES: usize = 12;
-const MOST_CONTENT_BYTES: usize = u16::MAX as usize;
+/// The writer keeps records short, so that the start of a file holds enough to choose a reader by.
+const MOST_CONTENT_BYTES: usize = 4 << 10;
 /// A reader sees at least this much beyond the record in hand.
-const AHEAD_BYTES: usize = 2 * (FIXED_BYTES + MOST_CONTENT_BYTES);
+const AHEAD_BYTES: usize = 2 * (FIXED_BYTES + u16::MAX as usize);
 
 /// Something that happened on one port.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -91,7 +91,14 @@ pub fn demangle(symbol: &str) -> String {
     // A C name such as `f` or `i` is also the mangled form of a type.
     let cpp = original.starts_with("_Z").then(|| cpp_demangle::Symbol::new(original).ok());
     let cpp = cpp.flatten().and_then(|symbol| symbol.demangle_with_options(&options).ok());
-    cpp.unwrap_or_else(|| original.into())
+    cpp.map_or_else(|| original.into(), |name| without_abi_tags(&name))
+}
+
+/// GCC tags every function that returns a `std::string` with `[abi:cxx11]`.
+fn without_abi_tags(name: &str) -> String {
+    let mut pieces = name.split("[abi:");
+    let first = pieces.next();
+    first.into_iter().chain(pieces.filter_map(|it| Some(it.split_once(']')?.1))).collect()
 }
 
 #[cfg(test)]
@@ -104,6 +111,7 @@ mod tests {
         assert_eq!(demangle("_Z5clampIiET_S0_.isra.0"), "clamp<int>");
         assert_eq!(demangle("_ZN4mote4send17h0123456789abcdefE"), "mote::send");
         assert_eq!(demangle("_RNvCs1234_4mote4send"), "mote::send");
+        assert_eq!(demangle("_ZN4text5upperB5cxx11Ev"), "text::upper");
         assert_eq!(demangle("parse.cold"), "parse");
         assert_eq!(demangle("f"), "f");
     }

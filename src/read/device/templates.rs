@@ -20,6 +20,8 @@ use crate::trace::Name;
 
 /// Stands before and after each field of a draft. No message has it, as it is masked as garbage.
 const EDGE: u8 = 1;
+const MASKED_FIELD: &str = "\x01\x01";
+const WORD_ENDS: [char; 2] = [' ', '='];
 /// A field with more values than this is a measurement, a counter or an id.
 const FEW_VALUES: usize = 8;
 /// A state's values come again: on average each is seen at least this often.
@@ -49,9 +51,10 @@ pub struct Messages {
     text: Vec<u8>,
 }
 
-/// States and error codes are short integers. Addresses and readings are kept only if constant.
+/// States and error codes are short integers or words. Addresses and readings are kept only if constant.
 fn may_be_state(value: &[u8]) -> bool {
-    is_integer(value) && (value.len() <= 5 || value.starts_with(b"0x") && value.len() <= 10)
+    let most = if value.starts_with(b"0x") { "0x12345678".len() } else { "-1234".len() };
+    value.len() <= most && (is_integer(value) || words::may_be_word(value))
 }
 
 /// Whether the text before a field calls it an id: `id=`, `myID: `, `node_id `.
@@ -137,11 +140,12 @@ fn write_collapsed(draft: &mut Vec<u8>, text: &[u8]) {
 
 /// The template of each draft, given how often each occurs.
 pub fn settle(drafts: &BTreeMap<String, u64>) -> HashMap<&str, String> {
+    let masked = mask_names(drafts.keys().map(String::as_str));
     let parts = |draft| str::split(draft, char::from(EDGE));
     let mut by_shape = BTreeMap::<Vec<&str>, Vec<(&str, Vec<&str>)>>::new();
-    for draft in drafts.keys() {
-        let values = parts(draft).skip(1).step_by(2).collect();
-        by_shape.entry(parts(draft).step_by(2).collect()).or_default().push((draft, values));
+    for (draft, masked) in drafts.keys().zip(&masked) {
+        let values = parts(masked).skip(1).step_by(2).collect();
+        by_shape.entry(parts(masked).step_by(2).collect()).or_default().push((draft, values));
     }
     let mut templates = HashMap::default();
     for (shape, members) in &by_shape {
@@ -154,7 +158,6 @@ pub fn settle(drafts: &BTreeMap<String, u64>) -> HashMap<&str, String> {
             templates.insert(*draft, shape.iter().copied().interleave(shown).collect());
         }
     }
-    mask_names(&mut templates);
     templates
 }
 
@@ -165,7 +168,8 @@ fn kept_fields(shape: &[&str], rows: &[&[&str]], count: u64) -> Vec<bool> {
     let values: Vec<_> = (0..fields).map(values).collect();
     let is_kept = |&field: &usize| {
         let values = &values[field];
-        let recur = values.len() == 1 || count >= REPEATS * values.len() as u64;
+        let are_words = values.iter().all(|value| words::may_be_word(value.as_bytes()));
+        let recur = values.len() == 1 || are_words || count >= REPEATS * values.len() as u64;
         recur && !values.contains("") && may_keep(values.iter(), shape[field].as_bytes())
     };
     let mut kept = vec![false; fields];
@@ -182,32 +186,42 @@ fn kept_fields(shape: &[&str], rows: &[&[&str]], count: u64) -> Vec<bool> {
     kept
 }
 
-/// Masks a word where many templates differ in it alone.
-fn mask_names(templates: &mut HashMap<&str, String>) {
-    // Each word of a template with a hash of all the other words and their places.
-    fn contexts(template: &str) -> Vec<u64> {
-        let hash = |word| foldhash::quality::FixedState::default().hash_one(word);
-        let hashes: Vec<_> = template.split_inclusive([' ', '=']).enumerate().map(hash).collect();
-        let sum = hashes.iter().fold(0u64, |sum, hash| sum.wrapping_add(*hash));
-        let own = |(at, hash): (u64, &u64)| sum.wrapping_sub(*hash).wrapping_add(at);
-        // A message of one or two words has too little left to be known by.
-        if hashes.len() > 2 { (0..).zip(&hashes).map(own).collect() } else { Vec::new() }
-    }
-    let mut words = HashMap::<u64, usize>::default();
-    for template in templates.values().collect::<HashSet<_>>() {
-        contexts(template).into_iter().for_each(|context| *words.entry(context).or_default() += 1);
-    }
-    for template in templates.values_mut() {
-        let varies: Vec<_> = contexts(template).iter().map(|it| words[it] > FEW_WORDS).collect();
-        if varies.contains(&true) {
-            let words = template.split_inclusive([' ', '=']).zip(varies);
-            let shown = words.flat_map(|(word, varies)| match varies {
-                true => [MASK, &word[word.trim_end_matches([' ', '=']).len()..]],
-                false => [word, ""],
-            });
-            *template = shown.collect();
-        }
-    }
+/// The words of a draft, each with the space or `=` after it.
+fn draft_words(draft: &str) -> impl Iterator<Item = &str> {
+    let mut in_field = false;
+    draft.split_inclusive(move |letter| {
+        in_field ^= letter == char::from(EDGE);
+        !in_field && WORD_ENDS.contains(&letter)
+    })
+}
+
+/// For each word of a draft, a hash of all the others and a hash of itself, without values.
+fn contexts(draft: &str) -> Vec<(u64, u64)> {
+    let hash = |(at, word): (u64, &str)| {
+        let fixed = word.split(char::from(EDGE)).step_by(2).collect_vec();
+        foldhash::quality::FixedState::default().hash_one((at, fixed))
+    };
+    let hashes = (0..).zip(draft_words(draft)).map(hash).collect_vec();
+    let sum = hashes.iter().fold(0u64, |sum, hash| sum.wrapping_add(*hash));
+    // A message of one or two words has too little left to be known by.
+    let hashes = hashes.iter().filter(|_| hashes.len() > 2);
+    hashes.map(|&own| (sum.wrapping_sub(own), own)).collect()
+}
+
+/// Each draft, with a masked field for any word in which many drafts differ and nothing else.
+fn mask_names<'a>(drafts: impl Iterator<Item = &'a str> + Clone) -> Vec<String> {
+    let words = drafts.clone().flat_map(contexts).sorted_unstable().dedup();
+    let counts = words.map(|(context, _)| context).dedup_with_count();
+    let varied: HashSet<_> = counts.filter(|it| it.0 > FEW_WORDS).map(|it| it.1).collect();
+    let masked = |draft| {
+        let mut varies = contexts(draft).into_iter().map(|(it, _)| varied.contains(&it));
+        let shown = draft_words(draft).flat_map(move |word| match varies.next() {
+            Some(true) => [MASKED_FIELD, &word[word.trim_end_matches(WORD_ENDS).len()..]],
+            _ => [word, ""],
+        });
+        shown.collect()
+    };
+    drafts.map(masked).collect()
 }
 
 #[cfg(test)]
@@ -244,6 +258,13 @@ mod tests {
     }
 
     #[test]
+    fn hex_that_happens_to_have_no_digit_is_masked_and_a_word_is_not() {
+        assert_eq!(templates((0..20).map(|n| format!("crc={:x}", n * 11))), ["crc=<*>"]);
+        let states = ["link bad", "link dead"];
+        assert_eq!(templates(states.map(String::from).into_iter()), states);
+    }
+
+    #[test]
     fn fields_do_not_multiply_into_many_templates() {
         let message = |n| format!("from {} to {} ok={}", n % 7, n % 5, n % 2);
         assert_eq!(templates((0..700).map(message)).len(), 10);
@@ -252,7 +273,10 @@ mod tests {
     #[test]
     fn names_are_masked_and_named_states_are_not() {
         let word = |n: u8| String::from_utf8(vec![b'g' + n / 16, b'g' + n % 16]).unwrap();
-        assert_eq!(templates((0..99).map(|n| format!("user {} left", word(n)))), ["user <*> left"]);
+        assert_eq!(
+            templates((0..99).map(|n| format!("user {} left at {n}", word(n)))),
+            ["user <*> left at <*>"]
+        );
         assert_eq!(templates((0..12).map(|n| format!("now in {}", word(n)))).len(), 12);
     }
 }

@@ -9,8 +9,6 @@ use super::terminal;
 pub const MASK: &str = "<*>";
 /// This many values in a row are one list, whatever its length.
 const LIST_VALUES: usize = 4;
-/// A word of `a` to `f` alone is hex when it is this long.
-const HEX_WORD_BYTES: usize = 8;
 
 /// The message with any raw bytes masked, or `None` if it begins in them.
 pub fn readable(text: &[u8]) -> Option<Cow<'_, [u8]>> {
@@ -50,20 +48,33 @@ fn is_hex(word: &[u8]) -> bool {
     word.iter().all(u8::is_ascii_hexdigit)
 }
 
-/// Where the value in a word begins: `7`, `0x1f`, `25ms`, and the number of `uart0` or `blk_12`.
-fn value_start(word: &[u8]) -> Option<usize> {
-    let Some(digit) = word.iter().position(u8::is_ascii_digit) else {
-        return (word.len() >= HEX_WORD_BYTES && is_hex(word)).then_some(0);
-    };
-    let is_named = !is_hex(&word[..digit]) && word[digit..].iter().all(u8::is_ascii_digit);
-    Some(if is_named { digit } else { 0 })
+/// Whether a value has only the letters `a` to `f`, like `fe`, but also like `bad` and `ADC`.
+pub fn may_be_word(value: &[u8]) -> bool {
+    value.iter().all(|byte| matches!(byte, b'a'..=b'f' | b'A'..=b'F'))
 }
 
-fn words(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
+/// The words that may be values: `-7`, `0x1f`, `25ms`, `ff`, and the number of `uart0`.
+fn value_words(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
     let mut end = 0;
-    std::iter::from_fn(move || {
+    let words = std::iter::from_fn(move || {
         let start = end + text[end..].iter().position(u8::is_ascii_alphanumeric)?;
         end = start + text[start..].iter().take_while(|it| it.is_ascii_alphanumeric()).count();
+        Some(start..end)
+    });
+    words.filter_map(|Range { start, end }| {
+        let word = &text[start..end];
+        let start = match (word.iter().position(u8::is_ascii_digit), &text[..start]) {
+            (None, _) => may_be_word(word).then_some(start)?,
+            (Some(0), [before @ .., b'-' | b'+'])
+                if before.last().is_none_or(|it| !it.is_ascii_alphanumeric()) =>
+            {
+                start - 1
+            }
+            (Some(digit), _) if !is_hex(word) && word[digit..].iter().all(u8::is_ascii_digit) => {
+                start + digit
+            }
+            _ => start,
+        };
         Some(start..end)
     })
 }
@@ -71,66 +82,46 @@ fn words(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
 /// Puts the places of the message's values into `values`.
 pub fn find_values(text: &[u8], values: &mut Vec<Range<usize>>) {
     values.clear();
-    // Words that are joined as in `fe80::ab:1`, `10.0.0.7` or `0a ff 3c`, and whether one is a value.
-    let mut open: Option<(Range<usize>, bool)> = None;
-    let mut close =
-        |open: Option<(Range<usize>, bool)>| values.extend(open.filter(|it| it.1).map(|it| it.0));
-    let mut last_is_byte = false;
-    for word in words(text) {
-        let letters = &text[word.clone()];
-        let start = value_start(letters);
-        let is_byte = letters.len() == 2 && is_hex(letters);
-        let may_join = start == Some(0) || is_hex(letters) && letters.len() >= 2;
-        match &mut open {
-            Some((range, is_value))
-                if may_join
-                    && match &text[range.end..word.start] {
-                        b"." | b":" | b"::" | b"-" | b":-" | b"/" => true,
-                        b" " => {
-                            is_byte
-                                && last_is_byte
-                                && !text[range.start..word.end].iter().all(|it| *it < b'A')
-                        }
-                        _ => false,
-                    } =>
-            {
-                (range.end, *is_value) = (
-                    word.end,
-                    *is_value || start.is_some() || word.end - range.start > 2 * HEX_WORD_BYTES,
-                );
-            }
-            _ => {
-                close(open.take());
-                let before = &text[..word.start];
-                let is_signed = start == Some(0)
-                    && matches!(
-                        before,
-                        [b'-' | b'+']
-                            | [.., b' ' | b'=' | b':' | b'(' | b'[' | b',' | b'_', b'-' | b'+']
-                    );
-                let first = word.start + start.unwrap_or(0) - usize::from(is_signed);
-                open = (may_join || start.is_some()).then_some((first..word.end, start.is_some()));
-            }
-        }
-        last_is_byte = is_byte;
-    }
-    close(open);
-    join_lists(text, values);
+    values.extend(value_words(text));
+    let between = |one: &Range<usize>, next: &Range<usize>| &text[one.end..next.start];
+    let begins_with_word = |run: &[Range<usize>]| may_be_word(&text[run[0].clone()]);
+    // `10.0.0.7` and `fe80::1` are one value each, but `ADC:512` is a name and a value.
+    join(
+        values,
+        |one, next| matches!(between(one, next), b"." | b":" | b"::" | b"-" | b"/"),
+        |run| {
+            usize::from(
+                run.len() == 2 && begins_with_word(run) && between(&run[0], &run[1]) != b"::",
+            )
+        },
+    );
+    join(
+        values,
+        |one, next| matches!(between(one, next).trim_ascii(), b"" | b"," | b";"),
+        |run| {
+            let name = usize::from(begins_with_word(run) && run[0].len() != run[1].len());
+            if run.len() - name < LIST_VALUES { run.len() - 1 } else { name }
+        },
+    );
 }
 
-fn join_lists(text: &[u8], values: &mut Vec<Range<usize>>) {
-    if values.len() < LIST_VALUES {
-        return;
+/// Makes one value of each run of two or more that are `linked`, but for its first `apart`.
+fn join(
+    values: &mut Vec<Range<usize>>,
+    linked: impl Fn(&Range<usize>, &Range<usize>) -> bool,
+    apart: impl Fn(&[Range<usize>]) -> usize,
+) {
+    let (mut kept, mut start) = (0, 0);
+    while let Some(run) = values[start..].chunk_by(&linked).next() {
+        let (count, end) = (run.len(), run[run.len() - 1].end);
+        for at in 0..=if count > 1 { apart(run) } else { 0 } {
+            values[kept] = values[start + at].clone();
+            kept += 1;
+        }
+        values[kept - 1].end = end;
+        start += count;
     }
-    let are_listed = |one: &Range<usize>, next: &Range<usize>| {
-        matches!(text[one.end..next.start].trim_ascii(), b"" | b"," | b";")
-    };
-    let lists = values.chunk_by(are_listed).flat_map(|list| {
-        let joined = (list.len() >= LIST_VALUES).then(|| list[0].start..list[list.len() - 1].end);
-        let apart = if joined.is_some() { &[] } else { list };
-        joined.into_iter().chain(apart.iter().cloned())
-    });
-    *values = lists.collect();
+    values.truncate(kept);
 }
 
 #[cfg(test)]
@@ -150,7 +141,8 @@ mod tests {
             ("heard (3, 9, 12, 40, ) of 5", "3, 9, 12, 40|5"),
             ("data ab 01 ff 3c", "ab 01 ff 3c"),
             ("moved 10 20", "10|20"),
-            ("bad face: add a bee", ""),
+            ("ADC:512 via fe80::20c:c;-3", "ADC|512|fe80::20c:c|-3"),
+            ("ADC 1 2 3 4 is ok", "ADC|1 2 3 4"),
         ] {
             let mut values = Vec::new();
             find_values(text.as_bytes(), &mut values);

@@ -22,7 +22,8 @@ impl Key {
         static MASKS: [[u8; KEY_BYTES]; 2] = [[u8::MAX; KEY_BYTES], [0; KEY_BYTES]];
         let bytes = text.first_chunk::<KEY_BYTES>()?;
         let halves = bytes.as_chunks().0;
-        let ends = |half: usize| u8x16::from_array(halves[half]).simd_eq(u8x16::splat(b'\n')).to_bitmask();
+        let ends =
+            |half: usize| u8x16::from_array(halves[half]).simd_eq(u8x16::splat(b'\n')).to_bitmask();
         let length = (ends(0) | ends(1) << 16).trailing_zeros() as usize + 1;
         let mask = MASKS.as_flattened()[KEY_BYTES.checked_sub(length)?..].first_chunk()?;
         let word = |of: &[u8; KEY_BYTES], at: usize| u64::from_le_bytes(of.as_chunks().0[at]);

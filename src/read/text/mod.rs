@@ -36,7 +36,7 @@ fn argument<'a>(comment: &'a [u8], word: &str) -> Option<&'a [u8]> {
 }
 
 pub fn recognises(head: &[u8]) -> bool {
-    let lines = lines::of_head(head).map(split);
+    let lines = lines::of_head(head).filter(|line| !is_cut(line)).map(split);
     let is_run = |line| matches!(line, Some((b'#', rest)) if argument(rest, "run").is_some());
     let is_event = |line| matches!(line, Some((b'>' | b'<' | b'.' | b'@' | b'!', _)));
     let mut others = lines.clone().filter(|line| !matches!(line, Some((b'#', _))));
