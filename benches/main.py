@@ -1,0 +1,246 @@
+"""Measures tracesift against its peers and its scale targets, and prints Markdown tables."""
+
+import argparse
+import gzip
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from statistics import median
+
+import inputs
+import numpy as np
+import peers
+from runners import TRACESIFT, Timing, both, browser, command, native, visit
+
+Row = list[str]
+Rows = Iterator[Row]
+
+# What the page shows once input is read, and once results are listed; and speedscope's flame chart.
+OPENED, LISTED, CHARTED = (
+    "main.analysis",
+    "[role=option]",
+    "div:has(> canvas) + div > canvas",
+)
+# Both solvers stop within 0.001 of optimal, and a flat optimum widens that.
+DECISION_TOLERANCE = 0.02
+PRECISION_TOLERANCE = 0.02
+MOST_GROWTH = 12
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.3g} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
+
+
+def judged(text: str, met: bool) -> str:
+    return text if met else f"{text} **missed**"
+
+
+def against(peer: float, seconds: float, target: float) -> str:
+    ratio = peer / seconds
+    shown = f"{ratio:,.0f}" if ratio >= 10 else f"{ratio:.2g}"
+    return judged(
+        f"{duration(seconds)}, {shown}× (target {target:g}×)", ratio >= target
+    )
+
+
+def race(
+    work: str, peer: float, ours: Timing, targets: tuple[float, float], check: str
+) -> Row:
+    times = (ours.chromium, ours.native)
+    return [work, duration(peer), *map(partial(against, peer), times, targets), check]
+
+
+def agreement(ours: object, theirs: object, tolerance: float) -> str:
+    gap = float(np.abs(np.array(ours) - np.array(theirs)).max())
+    if not gap <= tolerance:
+        raise SystemExit(f"The peer's answer differs by {gap}")
+    return f"within {gap:.1g}"
+
+
+def one_class(corpus: Path) -> Rows:
+    depths = (1, 3, 5)
+    for name in ("firmware/ackdest", "logs/hdfs"):
+        file = corpus / f"{name}.seq.zst"
+        problems = native(
+            file, *({"job": "vectors", "depth": depth} for depth in depths)
+        )
+        timings = both(
+            file, *({"job": "one_class", "depth": depth} for depth in depths)
+        )
+        for depth, problem, ours in zip(depths, problems, timings, strict=True):
+            seconds, decisions = peers.one_class(problem, grouped=True)
+            work = f"one-class, {len(decisions):,} vectors of `{name}`, depth {depth}"
+            check = agreement(ours.answer, decisions, DECISION_TOLERANCE)
+            yield race(work, seconds, ours, (2, 4), check)
+
+
+def raw_segments(_: Path) -> Rows:
+    file = inputs.firmware(34_000)
+    [problem] = native(file, {"job": "vectors", "depth": 5})
+    [ours] = both(file, {"job": "thesis", "depth": 5})
+    seconds, decisions = peers.one_class(problem, grouped=False)
+    work = f"one-class, {sum(problem['counts']):,} raw segments, {len(decisions):,} distinct"
+    check = agreement(ours.answer, decisions, DECISION_TOLERANCE)
+    yield race(work, seconds, ours, (100, 200), check)
+
+
+def mining(corpus: Path) -> Rows:
+    for name, support in (("replace-v3", 0.05), ("schedule-v2", 0.25)):
+        file = corpus / f"calls/{name}.trace.zst"
+        [graphs] = native(file, {"job": "graphs"})
+        [ours] = both(file, {"job": "mine", "support": support})
+        seconds, sets = peers.count_closed_sets(graphs, support)
+        parts = peers.closed_graphs(graphs, support)
+        agreement(ours.answer, [len(parts), parts.sum()], 0)
+        check = (
+            f"{sets:,} item sets, whose connected parts are our {len(parts):,} graphs"
+        )
+        yield race(
+            f"closed mining, `{name}` at {support:.0%}", seconds, ours, (2, 4), check
+        )
+
+
+def boost(corpus: Path) -> Rows:
+    file = corpus / "calls/replace-v3.trace.zst"
+    [checkpoints] = native(file, {"job": "checkpoints"})
+    [ours] = both(file, {"job": "boost"})
+    seconds, theirs = peers.measure(lambda: peers.boost(checkpoints))
+    own = {
+        it["name"]: [it["precision_in"], it["precision_out"]]
+        for it in ours.answer["functions"]
+    }
+    check = agreement(
+        [own[name] for name in theirs], list(theirs.values()), PRECISION_TOLERANCE
+    )
+    yield race("boost backtrace of `replace-v3`", seconds, ours, (2, 5), check)
+
+
+def trace_events(corpus: Path) -> Rows:
+    file = inputs.trace_events(corpus / "calls/replace-v3.trace.zst", 200_000_000)
+    peer = visit("speedscope", file, CHARTED, samples=3).seconds
+    ours = visit("page", file, OPENED, samples=3).seconds
+    yield [
+        "opening 200 MB of Trace Event JSON",
+        duration(peer),
+        against(peer, ours, 2),
+        "",
+        "",
+    ]
+
+
+def suspects(corpus: Path) -> Rows:
+    file = inputs.unpacked(corpus / "blocks/replace-v3.trace.zst")
+    peer = command("wc", "-w", file, samples=5).seconds
+    own = command(TRACESIFT, "suspects", file, samples=5).seconds
+    ours = Timing(visit("page", file, LISTED, samples=3).seconds, own, None)
+    work = f"`suspects` on {file.stat().st_size / 1e6:.0f} MB of text trace"
+    yield race(work, peer, ours, (0.5, 1), "")
+
+
+def scale(_: Path) -> Rows:
+    faults = ["suspects", "backtrace", "backtrace --method boost"]
+    anomalies = ["anomalies", "anomalies --method thesis"]
+    axes: list[tuple[str, int, Callable[[int], Path], list[str]]] = [
+        ("runs", 100_000, lambda size: inputs.calls(size, 100, 100), faults),
+        (
+            "events",
+            20_000_000,
+            lambda size: inputs.calls(200, 100, size // 200),
+            faults,
+        ),
+        ("functions", 20_000, lambda size: inputs.calls(200, size, size // 2), faults),
+        ("segments", 5_000_000, lambda size: inputs.segments(size, 1000), anomalies),
+        (
+            "distinct segments",
+            200_000,
+            lambda size: inputs.segments(size, size),
+            anomalies,
+        ),
+    ]
+    for axis, most, make, commands in axes:
+        for words in commands:
+            small = command(TRACESIFT, *words.split(), make(most // 10), samples=3)
+            large = command(TRACESIFT, *words.split(), make(most), samples=3)
+            slower, larger = (
+                large.seconds / small.seconds,
+                large.megabytes / small.megabytes,
+            )
+            yield [
+                f"{most:,} {axis}",
+                f"`{words}`",
+                duration(large.seconds),
+                judged(f"{slower:.1f}×", slower <= MOST_GROWTH),
+                f"{large.megabytes:,.0f} MB",
+                judged(f"{larger:.1f}×", larger <= MOST_GROWTH),
+            ]
+
+
+def limits(corpus: Path) -> Rows:
+    file = inputs.calls(20_000, 1000, 6000)
+    huge = visit("page", file, LISTED, samples=1)
+    text = judged(
+        f"{huge.megabytes:,.0f} MB, in {duration(huge.seconds)}", huge.megabytes < 1000
+    )
+    yield [
+        f"the tab's peak memory on a {file.stat().st_size / 1e9:.1f} GB trace",
+        text,
+        "1 GB",
+    ]
+
+    longest = visit(
+        "page", inputs.segments(10**6, 10**6), LISTED, samples=1
+    ).longest_task
+    text = judged(duration(longest) if longest else "under 50 ms", longest <= 0.1)
+    yield ["longest main-thread task until a million rows are listed", text, "100 ms"]
+
+    for file in (
+        corpus / "firmware/ackdest.seq.zst",
+        inputs.segments(200_000, 200_000),
+    ):
+        [job] = browser("engine", file, '[{"job": "verdict"}]')
+        share = median(job["seconds"]) / job["answer"]
+        text = judged(
+            f"{duration(job['answer'])}, 1/{share:.0f} of the first ranking", share > 20
+        )
+        yield [f"a verdict on `{file.name}`, in Chromium", text, "1/20"]
+
+    site = Path("www/dist")
+    loaded = [
+        site / "index.html",
+        *site.glob("assets/*.js"),
+        *site.glob("assets/*.css"),
+    ]
+    loaded += site.glob("assets/*.wasm")
+    size = sum(len(gzip.compress(path.read_bytes())) for path in loaded) / 1e6
+    yield ["first load, with gzip", judged(f"{size:.2f} MB", size < 1), "1 MB"]
+
+
+TABLES: list[tuple[Row, list[Callable[[Path], Rows]]]] = [
+    (
+        ["work", "peer", "in Chromium", "native", "same answer"],
+        [one_class, raw_segments, mining, boost, trace_events, suspects],
+    ),
+    (["input", "command", "time", "over a tenth", "memory", "over a tenth"], [scale]),
+    (["what", "measured", "target"], [limits]),
+]
+
+
+def main() -> None:
+    names = [part.__name__ for _, parts in TABLES for part in parts]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("only", nargs="*", help=f"parts to run, of: {' '.join(names)}")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.only) - set(names):
+        parser.error(f"no part is called {unknown.pop()}; they are {', '.join(names)}")
+    for header, parts in TABLES:
+        if chosen := [
+            part for part in parts if part.__name__ in (arguments.only or names)
+        ]:
+            print(f"\n| {' | '.join(header)} |\n{'|---' * len(header)}|")
+            for row in (row for part in chosen for row in part(arguments.corpus)):
+                print(f"| {' | '.join(row)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
