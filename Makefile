@@ -10,7 +10,7 @@ PROFILE ?= release
 PORT ?= 8080
 NPM := npm --prefix www run --silent
 
-.PHONY: serve dist test lint test-rust test-wasm test-page check-install wasm types setup setup-test
+.PHONY: serve dist test lint test-rust test-wasm test-page bench check-install wasm types setup setup-test
 .NOTPARALLEL:
 
 serve: dist
@@ -29,7 +29,8 @@ lint: setup-test wasm types
 	ruff check .
 	ruff format --check .
 	mypy --strict probes/pytest/pytest_tracesift
-	shellcheck .ci/run scripts/setup scripts/wasm-cargo scripts/check-install
+	mypy --strict --ignore-missing-imports benches/*.py
+	shellcheck .ci/run benches/run scripts/setup scripts/wasm-cargo scripts/check-install
 
 test-rust: setup-test
 	cargo test --locked
@@ -40,6 +41,9 @@ test-wasm: setup-test
 test-page: setup-test dist
 	cargo build --locked
 	$(NPM) test
+
+bench: setup-test dist
+	benches/run "$(CORPUS)" $(ONLY)
 
 check-install: setup-test
 	scripts/check-install

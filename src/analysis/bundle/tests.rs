@@ -91,3 +91,51 @@ fn a_newer_version_is_refused_with_advice() {
     bytes[MAGIC.len()] = VERSION + 1;
     assert!(Bundle::decode(&bytes).unwrap_err().to_string().contains("update tracesift"));
 }
+
+/// The fixture was written by the release that introduced its version, and is never made again.
+#[test]
+fn version_1_opens_whole() {
+    let mut trace = trace(&[
+        "1 2 9 ; 1 2 9 ; 1 3 9 ; 1 ! 9 ; ^ 1 2 9 ;",
+        "pass: #a @5 f( x g() g() ) #b @-9 y",
+        "fail: f( g(",
+        "fail: f( g(",
+    ]);
+    (trace.runs[0].cut_ends, trace.runs[3].baseline) = (true, true);
+    trace.runs[0].lines.push(0, 1);
+    let source = &mut trace.sources[0];
+    (source.bad_frames, source.warnings) = (2, vec!["A frame was cut.".into()]);
+    source.raw.push(b"1 2 9");
+    let state = serde_json::json!({
+        "title": "Version 1",
+        "view": "anomalies",
+        "selection": {
+            "suspect": { "kind": "point", "name": "x" },
+            "failure_group": 0,
+            "segment_group": 1,
+            "occurrence": 0
+        },
+        "settings": {
+            "read": { "input_format": "sequence", "pattern": "(?<event>.*)" },
+            "labels": [{ "run": 1, "label": "pass" }],
+            "suspects": { "exclude": ["log_*"], "default_excludes": false },
+            "boost": { "features": "edge", "support": 0.5, "theta": 0.2, "recall": 0.8 },
+            "anomalies": {
+                "method": "thesis",
+                "segmenting": { "by": "lines" },
+                "ignore": ["y"],
+                "names": { "3": "retry" },
+                "depth": 2,
+                "nu": 0.3,
+                "gamma": 0.5,
+                "kernel": "linear"
+            }
+        },
+        "verdicts": [{ "events": ["1", "3", "9"], "answer": "bug", "note": "a note" }]
+    });
+    let bytes = std::fs::read("tests/fixtures/bundles/version-1.tracesift").unwrap();
+    let bundle = Bundle::decode(&bytes).unwrap();
+    assert_eq!(bundle.trace, trace);
+    assert_eq!(serde_json::to_value(bundle.state).unwrap(), state);
+    assert_eq!(bundle.digest.as_deref(), Some("0123456789abcdef"));
+}

@@ -247,7 +247,12 @@ fn review(review: &Review) -> Vec<Block> {
     blocks.push(table(&["rank", "score", "count", "segments", "events", "why"], rows));
     if !review.hot_spots.is_empty() {
         blocks.push(Heading("Hot spots: events whose order is least stable".into()));
-        blocks.extend(review.hot_spots.iter().map(|spot| Sentence(format!("`{}`: {}", spot.event, spot.text))));
+        blocks.extend(
+            review
+                .hot_spots
+                .iter()
+                .map(|spot| Sentence(format!("`{}`: {}", spot.event, spot.text))),
+        );
     }
     blocks
 }

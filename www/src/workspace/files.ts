@@ -34,16 +34,25 @@ export function sourceOf(path: string, files: InputFile[]): InputFile | undefine
 }
 
 /** Shows the browser's file chooser. Cancelling gives no files. */
-export function pick(what: "files" | "folder"): Promise<InputFile[]> {
+export async function pick(what: "files" | "folder"): Promise<InputFile[]> {
   const input = document.createElement("input");
-  Object.assign(input, { type: "file", multiple: true, webkitdirectory: what === "folder" });
-  return new Promise((resolve) => {
-    const named = (file: File) => inputFile(file.webkitRelativePath || file.name, file);
-    const visible = (file: File) => !file.webkitRelativePath.includes("/.");
-    input.onchange = input.oncancel = () =>
-      resolve([...(input.files ?? [])].filter(visible).map(named));
+  Object.assign(input, {
+    type: "file",
+    multiple: true,
+    hidden: true,
+    webkitdirectory: what === "folder",
+  });
+  // An input that is not in the document can be collected while its chooser is open.
+  document.body.append(input);
+  await new Promise((closed) => {
+    input.onchange = input.oncancel = closed;
     input.click();
   });
+  input.remove();
+  const visible = [...(input.files ?? [])].filter(
+    (file) => !file.webkitRelativePath.includes("/."),
+  );
+  return visible.map((file) => inputFile(file.webkitRelativePath || file.name, file));
 }
 
 /** Every dropped file, and every file but the hidden ones in a dropped folder. */

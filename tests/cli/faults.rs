@@ -1,0 +1,82 @@
+use serde_json::json;
+
+use crate::{Folder, both, suite};
+
+#[test]
+fn suspects_name_the_function_and_the_line() {
+    let report = both().json("suspects runs");
+    assert_eq!(report["functions"][0]["name"], "carry");
+    assert_eq!(report["functions"].as_array().unwrap().len(), 9);
+    let points = report["points"].as_array().unwrap();
+    assert!(points[..2].iter().any(|point| point["name"] == "calc.c:4"), "{points:?}");
+}
+
+#[test]
+fn both_backtraces_lead_to_the_fault() {
+    for method in ["stack", "boost"] {
+        let report = both().json(&format!("backtrace runs --method {method}"));
+        assert_eq!(report["backtrace"], json!(["main", "add", "carry"]), "{method}");
+        assert_eq!(report["graphs"], json!({ "passing": 27, "failing": 8 }));
+        let functions = report["functions"].as_array().unwrap();
+        let carry = functions.iter().find(|function| function["name"] == "carry").unwrap();
+        assert!(
+            carry["precision_in"].as_f64() < Some(0.6) && carry["precision_out"] == 1.0,
+            "{carry}"
+        );
+    }
+}
+
+#[test]
+fn any_suspect_has_a_backtrace() {
+    assert_eq!(both().json("backtrace runs --suspect h0")["backtrace"], json!(["main", "h0"]));
+    both().refuses("backtrace runs --suspect nobody", "\"nobody\"");
+}
+
+#[test]
+fn too_few_runs_give_a_warning_and_null() {
+    let folder = Folder::with(&[("runs", &suite(0..2))]);
+    let ran = folder.run("backtrace runs --method boost --json");
+    assert_eq!(ran.code, 0);
+    assert!(ran.err.starts_with("warning: "), "{}", ran.err);
+    assert!(ran.out.contains(r#""precision_in":null"#), "{}", ran.out);
+}
+
+#[test]
+fn a_missing_label_is_named() {
+    let folder = Folder::with(&[("good", &suite(1..3)), ("bad", &suite(0..1))]);
+    folder.refuses("suspects good", "no run is labelled as failing");
+    folder.refuses("backtrace bad --method boost", "no run is labelled as passing");
+    assert_eq!(folder.json("suspects --fail good --pass bad")["failing"], 2);
+}
+
+#[test]
+fn unlabelled_runs_are_predicted() {
+    let unlabelled = suite(44..46).replace(" pass", "").replace(" fail", "");
+    let folder = Folder::with(&[("runs", &suite(0..40)), ("new", &unlabelled)]);
+    let table = folder.out("classify runs new --format csv");
+    let labels: Vec<_> = table.lines().map(|row| row.rsplit_once(',').unwrap().0).collect();
+    assert_eq!(labels, ["run,label", "t45,fail", "t44,pass"]);
+}
+
+#[test]
+fn the_source_is_shown_around_the_suspect() {
+    let source: String = (1..=12).map(|line| format!("statement {line};\n")).collect();
+    let folder = Folder::with(&[("runs", &suite(0..40)), ("tree/src/calc.c", &source)]);
+    let text = folder.out("suspects runs --source tree --compare");
+    assert!(text.contains("4  statement 4;") && text.contains(" beside t"), "{text}");
+    assert!(!folder.out("suspects runs").contains("statement"));
+}
+
+#[test]
+fn results_do_not_depend_on_the_thread_count() {
+    let folder = both();
+    for line in
+        ["suspects runs", "backtrace runs --method boost", "classify runs", "anomalies mote"]
+    {
+        let with = |threads| {
+            folder.command(line).arg("--json").env("RAYON_NUM_THREADS", threads).output().unwrap()
+        };
+        assert!(with("1").status.success());
+        assert_eq!(with("1").stdout, with("5").stdout, "{line}");
+    }
+}

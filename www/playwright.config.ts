@@ -1,0 +1,17 @@
+import { defineConfig } from "@playwright/test";
+import { ADDRESS, CHROMIUM, PORT } from "./tests/support";
+
+export default defineConfig({
+  testDir: "tests",
+  timeout: 120_000,
+  expect: { timeout: 30_000 },
+  workers: 1,
+  reporter: "list",
+  use: { baseURL: ADDRESS, launchOptions: CHROMIUM, viewport: { width: 1440, height: 900 } },
+  // The plainest static host there is, with the site under a prefix.
+  webServer: {
+    command: `python3 -m http.server ${PORT} --bind 127.0.0.1`,
+    url: ADDRESS,
+    stderr: "ignore",
+  },
+});

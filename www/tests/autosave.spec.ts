@@ -1,0 +1,143 @@
+import { expect, test } from "@playwright/test";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import {
+  MOTE,
+  ROOT,
+  SUITE,
+  button,
+  choose,
+  judge,
+  openFiles,
+  result,
+  rows,
+  saved,
+  scratch,
+} from "./support";
+
+const recent = (page) => page.locator(".recent li");
+
+test("work survives a reload, and can be deleted", async ({ page }) => {
+  await openFiles(page, MOTE);
+  await judge(page, "bnb", "2 bugs · 1 benign");
+  const before = await result(page);
+  await saved(page);
+  await page.reload();
+  expect(await result(page)).toEqual(before);
+  await expect(page.getByRole("heading", { name: "Raw lines" })).toBeVisible();
+  await button(page, "tracesift").click();
+  await button(page, "Delete wrong-ack.txt.gz").click();
+  await page.reload();
+  await expect(page.locator(".card").first()).toBeVisible();
+  await expect(recent(page)).toHaveCount(0);
+});
+
+test("Back and Forward move between views and analyses", async ({ page }) => {
+  const tab = page.locator(".tabs [aria-current]");
+  await openFiles(page, SUITE);
+  await button(page, "Runs").click();
+  await saved(page);
+  await button(page, "tracesift").click();
+  await choose(page, "Open files", MOTE);
+  await saved(page);
+  await page.goBack();
+  await expect(recent(page)).toHaveCount(2);
+  for (const [move, title] of [
+    ["goBack", "Runs"],
+    ["goBack", "Suspects"],
+    ["goForward", "Runs"],
+  ]) {
+    await page[move]();
+    await expect(tab).toHaveText(title);
+  }
+  await page.evaluate(() => history.go(2));
+  await expect(tab).toHaveText("Anomalies");
+});
+
+test("two tabs keep both of their reviews", async ({ page, context }) => {
+  await openFiles(page, MOTE);
+  await judge(page, "b", "1 bug");
+  await saved(page);
+  const other = await context.newPage();
+  await other.goto("./");
+  await recent(other).getByRole("button").first().click();
+  await judge(other, "nn", "1 bug · 2 benign");
+  await saved(other);
+  await judge(page, "bb", "3 bugs · 0 benign");
+  await expect(page.getByRole("status")).toContainText("yours is now a copy");
+  await saved(page);
+  for (const [tab, tally] of [
+    [page, "3 bugs · 0 benign"],
+    [other, "1 bug · 2 benign"],
+  ]) {
+    await tab.reload();
+    await expect(tab.locator(".tally")).toContainText(tally);
+  }
+});
+
+test("full storage is reported", async ({ page, context }) => {
+  await page.goto("./");
+  const devtools = await context.newCDPSession(page);
+  await devtools.send("Storage.overrideQuotaForOrigin", {
+    origin: new URL(page.url()).origin,
+    quotaSize: 1,
+  });
+  await page.reload();
+  await choose(page, "Open files", MOTE);
+  await expect(page.getByRole("status")).toContainText("storage is full or denied");
+  await judge(page, "b", "1 bug");
+  await expect(page.getByText("Not saved")).toBeVisible();
+});
+
+test("denied storage is reported", async ({ page }) => {
+  await page.addInitScript(() => {
+    indexedDB.open = () => {
+      throw new DOMException("denied by the user", "SecurityError");
+    };
+  });
+  await page.goto("./");
+  await expect(page.getByText("This browser denies storage")).toBeVisible();
+  await page.locator(".card").first().click();
+  await expect(rows(page).first()).toBeVisible();
+  await expect(page.getByText("Not saved")).toBeVisible();
+});
+
+test("settings return to data that was too large to keep", async ({ page }) => {
+  const piece = gzipSync("# run t pass\n" + "> f\n< f\n".repeat(500_000));
+  const file = scratch(
+    "large.gz",
+    Buffer.concat([...Array(51).fill(piece), gzipSync("# run u fail\n> g\n")]),
+  );
+  await openFiles(page, file);
+  await expect(page.getByRole("status")).toContainText("The data is not autosaved");
+  await page.getByLabel("Title").fill("Kept");
+  await page.keyboard.press("Enter");
+  await saved(page);
+  await page.reload();
+  await expect(page.getByRole("status")).toContainText("Open the same files again");
+  await choose(page, "Open files", file);
+  await expect(page.getByLabel("Title")).toHaveValue("Kept");
+});
+
+test("an autosave in version 1 of the database opens", async ({ page }) => {
+  const bundle = [...readFileSync(join(ROOT, "tests/fixtures/bundles/version-1.tracesift"))];
+  await page.goto("./service-worker.js");
+  await page.evaluate(async (numbers) => {
+    const bytes = Uint8Array.from(numbers);
+    const opening = indexedDB.open("tracesift", 1);
+    opening.onupgradeneeded = () => {
+      const described = { title: "Version 1", summary: "4 runs", fingerprint: "", hasData: true };
+      const analyses = opening.result.createObjectStore("analyses", { keyPath: "id" });
+      analyses.put({ id: "1", revision: 1, savedAt: 0, state: bytes, ...described });
+      opening.result
+        .createObjectStore("parts")
+        .put({ name: "autosave", baseline: false, bytes }, ["1", 0]);
+    };
+    await new Promise((opened) => (opening.onsuccess = opened));
+    opening.result.close();
+  }, bundle);
+  await page.goto("./");
+  await recent(page).getByRole("button").first().click();
+  await expect(page.locator(".tally")).toContainText("1 bug");
+});

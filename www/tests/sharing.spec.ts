@@ -1,0 +1,155 @@
+import { expect, test } from "@playwright/test";
+import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import {
+  ADDRESS,
+  MOTE,
+  ROOT,
+  SUITE,
+  button,
+  choose,
+  downloaded,
+  json,
+  judge,
+  openFiles,
+  result,
+  rows,
+  scratch,
+} from "./support";
+
+async function fresh(browser, link) {
+  const page = await (await browser.newContext()).newPage();
+  await page.goto(link);
+  return page;
+}
+
+test("a copied link reproduces the ranking and verdicts, and can be shared on", async ({
+  page,
+  browser,
+}) => {
+  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  await openFiles(page, MOTE);
+  await judge(page, "bnb", "2 bugs · 1 benign");
+  await page.getByLabel("Title").fill("<b>Ack</b> race");
+  await button(page, "Share").click();
+  await button(page, "Copy link").click();
+  const link = await page.evaluate(() => navigator.clipboard.readText());
+  await page.keyboard.press("Escape");
+
+  const recipient = await fresh(browser, link);
+  await expect(recipient.getByRole("status")).toContainText("Reproduced");
+  await expect(recipient.getByLabel("Title")).toHaveValue("<b>Ack</b> race");
+  await expect(recipient.locator(".headline h2")).toHaveText(
+    await page.locator(".headline h2").innerText(),
+  );
+  await expect(recipient.getByText("Raw lines")).toBeHidden();
+  const sent = await result(page);
+  expect(await result(recipient)).toEqual(sent);
+  expect(json("open", link)).toEqual(sent);
+
+  await judge(recipient, "n", "2 bugs · 2 benign");
+  expect(json("open", await downloaded(recipient, "Save"))).toEqual(await result(recipient));
+});
+
+test("links and bundles from the command line reproduce", async ({ page, browser }) => {
+  for (const command of [
+    ["anomalies", MOTE],
+    ["suspects", SUITE],
+    ["backtrace", "--method", "boost", SUITE],
+  ]) {
+    const bundle = scratch("saved.tracesift");
+    const { link, ...printed } = json(...command, "--link", "--page", ADDRESS, "--save", bundle);
+    await openFiles(page, bundle);
+    for (const opened of [page, await fresh(browser, link)]) {
+      await expect(opened.getByRole("status").first()).toContainText("Reproduced");
+      expect(await result(opened)).toEqual(printed);
+    }
+  }
+});
+
+test("a link of an earlier result says so, and still shows its data and verdicts", async ({
+  page,
+}) => {
+  const bundle = readFileSync(join(ROOT, "tests/fixtures/bundles/version-1.tracesift"));
+  await page.goto(`./#a=${bundle.toString("base64url")}`);
+  await expect(page.getByRole("status")).toContainText("computes a different result");
+  await expect(page.locator(".tally")).toContainText("1 bug");
+});
+
+test("a cut link says that it is damaged", async ({ page }) => {
+  await page.goto(json("anomalies", MOTE, "--link", "--page", ADDRESS).link.slice(0, -40));
+  await expect(page.getByRole("status")).toContainText("damaged");
+});
+
+test("a hosted bundle is fetched only when asked for, and only if its hash is right", async ({
+  page,
+}) => {
+  const bundle = scratch("hosted.tracesift");
+  let [requests, suffix] = [0, ""];
+  const host = createServer((_, response) => {
+    requests++;
+    response.setHeader("Access-Control-Allow-Origin", "*");
+    response.end(Buffer.concat([readFileSync(bundle), Buffer.from(suffix)]));
+  });
+  await new Promise((listening) => host.listen(0, "127.0.0.1", listening));
+  const url = `http://127.0.0.1:${host.address().port}/hosted`;
+  const { link } = json("anomalies", MOTE, "--save", bundle, "--hosted-at", url, "--page", ADDRESS);
+
+  await page.goto(link);
+  await button(page, "Cancel").click();
+  expect(requests).toBe(0);
+  suffix = "altered";
+  await page.reload();
+  await button(page, "Fetch").click();
+  await expect(page.getByRole("status")).toContainText("not the one that the link was made for");
+  suffix = "";
+  await page.reload();
+  await button(page, "Fetch").click();
+  await expect(page.getByRole("status")).toContainText("Reproduced");
+  host.close();
+});
+
+test("nothing is asked of another origin, and injected script does not run", async ({
+  page,
+  context,
+}) => {
+  const requests = [];
+  context.on("request", (request) => requests.push(request));
+  await openFiles(page, SUITE);
+  for (const tab of ["Behavior graph", "Precision boost", "Anomalies", "Suspects"]) {
+    await button(page, tab).click();
+    await result(page);
+  }
+  expect(requests.length).toBeGreaterThan(2);
+  const foreign = requests.filter(
+    (it) =>
+      !it.url().replace("blob:", "").startsWith(new URL(ADDRESS).origin) || it.method() !== "GET",
+  );
+  expect(foreign.map((request) => request.url())).toEqual([]);
+  await expect(page.addScriptTag({ content: "window.injected = true" })).rejects.toThrow(
+    /Content Security Policy/,
+  );
+});
+
+test("the site works offline after one visit", async ({ page, context }) => {
+  await page.goto("./");
+  await page.evaluate(() => navigator.serviceWorker.ready);
+  await context.setOffline(true);
+  await context.route("**/*", (route) => route.abort());
+  await page.reload();
+  await page.locator(".card").last().click();
+  await expect(rows(page).first()).toBeVisible();
+});
+
+test("the single file works from disk", async ({ page }) => {
+  await page.goto(
+    pathToFileURL(scratch("alone.html", readFileSync(join(ROOT, "www/dist/tracesift.html")))).href,
+  );
+  await page.locator(".card").first().click();
+  await expect(page.locator(".source .focus").first()).toBeVisible();
+  await button(page, "tracesift").click();
+  await choose(page, "Open files", MOTE);
+  await judge(page, "b", "1 bug");
+});

@@ -1,0 +1,53 @@
+// Huge input, long work and a dying worker.
+
+import { expect, test } from "@playwright/test";
+import { gzipSync } from "node:zlib";
+import { MOTE, button, judge, openFiles, rows, scratch } from "./support";
+
+test("long work shows progress and can be cancelled", async ({ page }) => {
+  const piece = gzipSync("# run t pass\n" + "> f\n< f\n".repeat(1_000_000));
+  await openFiles(page, scratch("long.gz", Buffer.concat(Array(450).fill(piece))));
+  await expect(page.getByRole("progressbar")).toHaveAttribute("value", /[1-9]/);
+  await button(page, "Cancel").click();
+  await expect(page.getByRole("progressbar")).toBeHidden();
+  await expect.poll(() => page.workers().length).toBe(0);
+  await page.locator(".card").first().click();
+  await expect(rows(page).first()).toBeVisible();
+});
+
+test("the last of a million rows can be reached", async ({ page }) => {
+  const runs = Array.from(
+    { length: 1_000_000 },
+    (_, index) => `# run t${index + 1} ${index ? "pass" : "fail"}\n. a\n`,
+  );
+  await openFiles(page, scratch("many", runs.join("")));
+  await button(page, "Runs").click();
+  await page.getByRole("listbox", { name: "Runs" }).press("End");
+  await expect(page.getByRole("option", { selected: true })).toContainText("t1000000");
+  await expect(page.getByRole("option", { selected: true })).toBeInViewport();
+  expect(await rows(page).count()).toBeLessThan(200);
+});
+
+test("a worker that runs out of memory is reported, and the verdicts are kept", async ({
+  page,
+}) => {
+  await openFiles(page, MOTE);
+  await judge(page, "bn", "1 bug · 1 benign");
+  // The browser throws this when it cannot give more memory.
+  await page.workers()[0].evaluate(() => {
+    Object.defineProperty(WebAssembly.Memory.prototype, "buffer", {
+      get() {
+        throw new RangeError("Array buffer allocation failed");
+      },
+    });
+    TextDecoder.prototype.decode = () => {
+      throw new RangeError("Array buffer allocation failed");
+    };
+  });
+  await page.keyboard.press("j");
+  await expect(page.getByRole("alert")).toContainText(
+    /out of memory.*verdicts are kept.*command line/,
+  );
+  await button(page, "Run again").click();
+  await judge(page, "b", "2 bugs · 1 benign");
+});

@@ -1,0 +1,81 @@
+import { type Page, expect } from "@playwright/test";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const PORT = Number(process.env.TEST_PORT ?? 8417);
+export const ADDRESS = `http://127.0.0.1:${PORT}/dist/`;
+export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+export const MOTE = join(ROOT, "examples/recorded/wrong-ack.txt.gz");
+export const SUITE = join(ROOT, "examples/recorded/semver.trace.zst");
+
+export function onPath(...names: string[]) {
+  const search = names.map((name) => `command -v ${name}`).join(" || ");
+  return execFileSync("sh", ["-c", search], { encoding: "utf8" }).trim();
+}
+
+export const CHROMIUM = { executablePath: onPath("chromium"), args: ["--disable-quic"] };
+
+export function tracesift(...args: string[]) {
+  const binary = join(ROOT, "target/debug/tracesift");
+  return execFileSync(binary, args, { encoding: "utf8", stdio: "pipe", maxBuffer: 1 << 28 });
+}
+
+export function json(...args: string[]) {
+  return JSON.parse(tracesift(...args, "--json"));
+}
+
+export function scratch(name: string, content?: string | Buffer) {
+  const path = join(mkdtempSync(join(tmpdir(), "tracesift-")), name);
+  if (content !== undefined) writeFileSync(path, content);
+  return path;
+}
+
+export function button(page: Page, name: string | RegExp) {
+  return page.getByRole("button", { name, exact: true });
+}
+
+export function rows(page: Page) {
+  return page.getByRole("listbox").getByRole("option");
+}
+
+export async function choose(page: Page, name: string, files: string | string[]) {
+  const chooser = page.waitForEvent("filechooser");
+  // One round trip, so that the browser knows to intercept the chooser.
+  await page.title();
+  await button(page, name).click();
+  await (await chooser).setFiles(files);
+}
+
+export async function openFiles(page: Page, files: string | string[]) {
+  await page.goto("./");
+  await choose(page, "Open files", files);
+}
+
+export async function downloaded(page: Page, name: string) {
+  const download = page.waitForEvent("download");
+  await button(page, name).click();
+  const path = scratch((await download).suggestedFilename());
+  await (await download).saveAs(path);
+  return path;
+}
+
+/** The current view's whole result, as the command line would print it. */
+export async function result(page: Page) {
+  await button(page, "Share").click();
+  const path = await downloaded(page, "JSON");
+  await page.keyboard.press("Escape");
+  return JSON.parse(readFileSync(path, "utf8"));
+}
+
+export async function judge(page: Page, keys: string, tally: string) {
+  await expect(page.getByRole("heading", { name: /^Segment / })).toBeVisible();
+  await page.keyboard.type(keys);
+  await expect(page.locator(".tally")).toContainText(tally);
+}
+
+export async function saved(page: Page) {
+  await expect(page.getByText("Saved in this browser")).toBeVisible();
+}
