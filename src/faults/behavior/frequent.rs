@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 
 use foldhash::HashMap;
 
-use super::bits::{self, BitMatrix};
+use super::bits;
 use super::closed::ClosedGraphs;
 use super::graph::{Edge, GraphSet, sorted_set};
 
@@ -21,7 +21,7 @@ const MOST_EDGES: usize = 126;
 pub(super) fn multiplicities(graphs: &GraphSet, closed: ClosedGraphs) -> (ClosedGraphs, Vec<f64>) {
     let mut order: Vec<_> = (0..closed.len()).collect();
     order.sort_by_key(|&index| Reverse(closed.support(index)));
-    let mut edge_sets = BitMatrix::new(closed.len(), graphs.edges.len());
+    let mut last_in = vec![usize::MAX; graphs.edges.len()];
     let mut counts = vec![0; closed.len()];
     let mut states_left = STATES;
     let mut least_support = closed.least_support();
@@ -31,8 +31,8 @@ pub(super) fn multiplicities(graphs: &GraphSet, closed: ClosedGraphs) -> (Closed
             least_support = closed.support(index) + 1;
             break;
         };
-        closed.edges(index).for_each(|edge| edge_sets.set(index, edge));
-        let within = |&&other: &&usize| bits::is_subset(edge_sets.row(other), edge_sets.row(index));
+        closed.edges(index).for_each(|edge| last_in[edge] = index);
+        let within = |&&other: &&usize| closed.edges(other).all(|edge| last_in[edge] == index);
         let taken: u128 = order[..done].iter().filter(within).map(|&other| counts[other]).sum();
         counts[index] = subgraphs - taken;
     }

@@ -1,6 +1,7 @@
 //! The method from end to end, on traces small enough to check by eye.
 
 mod mining;
+mod odd_traces;
 
 use itertools::Itertools;
 
