@@ -42,15 +42,15 @@ pub fn is_project_file(path: &str) -> bool {
         || ENDINGS.contains(&name.rsplit('.').next().unwrap_or_default())
 }
 
-pub fn read(name: &str, stored: impl Read, choices: &Choices) -> Result<Found, Error> {
-    let found = match identify(name, stored, choices) {
+/// `alone` is whether there is no other file that this one could be the labels of.
+pub fn read(name: &str, stored: impl Read, alone: bool, choices: &Choices) -> Result<Found, Error> {
+    match identify(name, stored, alone, choices) {
         Ok(Found::Nothing(why)) => Ok(Found::Nothing(why.in_file(name))),
-        other => other,
-    };
-    found.map_err(|error| error.in_file(name))
+        other => other.map_err(|error| error.in_file(name)),
+    }
 }
 
-fn identify(name: &str, stored: impl Read, choices: &Choices) -> Result<Found, Error> {
+fn identify(name: &str, stored: impl Read, alone: bool, choices: &Choices) -> Result<Found, Error> {
     let mut stream = Stream::open(stored)?;
     let head = stream.head();
     let nothing = |why: &str| Ok(Found::Nothing(Error::new(why)));
@@ -70,8 +70,8 @@ fn identify(name: &str, stored: impl Read, choices: &Choices) -> Result<Found, E
         return Ok(Found::Labels(source("junit"), outcomes));
     }
     let recognised = FORMATS.iter().find(|it| (it.recognises)(head, choices));
-    if recognised.is_some_and(|it| it.name == LOG) && !choices.insists() && table::recognises(head)
-    {
+    let may_be_table = recognised.is_some_and(|it| it.name == LOG) && !alone && !choices.insists();
+    if may_be_table && table::recognises(head) {
         let (outcomes, warning) = table::read(&whole(stream)?)?;
         let source = Source { warnings: warning.into_iter().collect(), ..source("labels") };
         return Ok(Found::Labels(source, outcomes));

@@ -16,7 +16,7 @@ enum Part {
     /// Files whose names are final, merged at once so that 20,000 of them share one table.
     Merged(Box<Builder>),
     /// A file whose names, or whether it is a trace at all, depend on the other files.
-    Pending { runs: Box<Runs>, is_baseline: bool },
+    Pending(Box<Runs>),
 }
 
 /// How little a file looks like a trace.
@@ -28,10 +28,17 @@ enum Doubt {
     ProjectFile,
 }
 
+/// What the user says of an input.
+#[derive(Clone, Copy)]
+struct Forced {
+    label: Option<Label>,
+    baseline: bool,
+}
+
 #[derive(Default)]
 pub struct Gathered {
-    /// Each with the label forced on each of its sources.
-    parts: Vec<(Part, Vec<Option<Label>>)>,
+    /// Each with what is forced on each of its sources.
+    parts: Vec<(Part, Vec<Forced>)>,
     programs: Vec<(Source, Symbols)>,
     tables: Vec<(Source, Outcomes)>,
     skipped: Vec<Error>,
@@ -54,15 +61,16 @@ impl Gathered {
 
     fn add_runs(&mut self, mut runs: Box<Runs>, input: &Input) -> Result<(), Error> {
         runs.trace.runs.iter_mut().for_each(|run| run.baseline |= input.baseline);
+        let own = Forced { label: input.label, baseline: input.baseline };
         let part = if runs.has_drafts || addresses::are_in(&runs.trace) {
-            Part::Pending { runs, is_baseline: input.baseline }
+            Part::Pending(runs)
         } else if let Some((Part::Merged(builder), forced)) = self.parts.last_mut() {
-            forced.push(input.label);
+            forced.push(own);
             return Ok(builder.append(runs.trace)?);
         } else {
             Part::Merged(Box::new(runs.trace.into()))
         };
-        self.parts.push((part, vec![input.label]));
+        self.parts.push((part, vec![own]));
         Ok(())
     }
 
@@ -75,14 +83,14 @@ impl Gathered {
         let templates = templates::settle(&drafts);
         let (mut companions, programs): (Vec<_>, Vec<_>) = self.programs.into_iter().unzip();
         let (mut builder, mut forced) = (Builder::default(), Vec::new());
-        for (part, labels) in self.parts {
+        for (part, own) in self.parts {
             match part {
                 Part::Merged(merged) if forced.is_empty() => builder = *merged,
                 Part::Merged(merged) => builder.append(merged.finish())?,
-                Part::Pending { runs, .. } if runs.has_drafts => {
+                Part::Pending(runs) if runs.has_drafts => {
                     builder.append_renamed(runs.trace, |name| templates.get(name))?;
                 }
-                Part::Pending { mut runs, .. } => {
+                Part::Pending(mut runs) => {
                     let resolved = addresses::resolve(&runs.trace, &programs);
                     let source = &mut runs.trace.sources[0];
                     let (names, warning) = resolved.map_err(|error| error.in_file(&source.name))?;
@@ -90,7 +98,7 @@ impl Gathered {
                     builder.append_renamed(runs.trace, |name| names.get(name))?;
                 }
             }
-            forced.extend(labels);
+            forced.extend(own.iter().map(|it| it.label));
         }
         let mut trace = builder.finish();
         trace.sources.append(&mut companions);
@@ -114,23 +122,24 @@ impl Gathered {
     fn skip_bystanders(&mut self) {
         let name = |runs: &Runs| runs.trace.sources[0].name.clone();
         let doubt = |part: &Part| match part {
-            Part::Pending { runs, is_baseline: false } if runs.is_any_text => {
+            Part::Pending(runs) if runs.is_any_text && !runs.trace.runs[0].baseline => {
                 if file::is_project_file(&name(runs)) {
                     Doubt::ProjectFile
                 } else {
                     Doubt::Text
                 }
             }
-            Part::Pending { runs, .. } if runs.has_drafts => Doubt::Log,
+            Part::Pending(runs) if runs.has_drafts => Doubt::Log,
             _ => Doubt::None,
         };
-        let most = match self.parts.iter().map(|(part, _)| doubt(part)).min() {
+        let judged = self.parts.iter().filter(|(_, forced)| !forced.iter().all(|it| it.baseline));
+        let most = match judged.map(|(part, _)| doubt(part)).min() {
             Some(Doubt::None) => Doubt::Log,
             Some(Doubt::Log | Doubt::Text) => Doubt::Text,
             _ => return,
         };
         for (part, _) in self.parts.extract_if(.., |(part, _)| doubt(part) > most) {
-            if let Part::Pending { runs, .. } = part {
+            if let Part::Pending(runs) = part {
                 self.skipped.push(Error::new("it is not a trace").in_file(&name(&runs)));
             }
         }
@@ -140,7 +149,7 @@ impl Gathered {
     fn drafts(&self) -> BTreeMap<String, u64> {
         let mut drafts = BTreeMap::new();
         for (part, _) in &self.parts {
-            let Part::Pending { runs, .. } = part else { continue };
+            let Part::Pending(runs) = part else { continue };
             let mut counts = vec![0; runs.trace.names.len()];
             for event in
                 runs.trace.bodies.iter().filter(|_| runs.has_drafts).flat_map(|it| it.iter())

@@ -55,7 +55,7 @@ pub fn read(inputs: Vec<Input>, options: &Options, progress: Progress) -> Result
     let read_one = |at: usize| {
         let Input { name, .. } = &inputs[at];
         let stored = inputs[at].open().map_err(|error| Error::from(error).in_file(name))?;
-        file::read(name, Watched(stored, report), &choices)
+        file::read(name, Watched(stored, report), inputs.len() == 1, &choices)
     };
     let mut gathered = Gathered::default();
     in_batches(inputs.len(), read_one, |at, found| match found {
@@ -105,7 +105,7 @@ fn read_zip(
         let (name, index) = files[at];
         let mut archive = archive.clone();
         let stored = Unpacked::new(archive.by_index(index).map_err(damaged)?);
-        file::read(&format!("{}/{name}", input.name), stored, choices)
+        file::read(&format!("{}/{name}", input.name), stored, files.len() == 1, choices)
     };
     in_batches(files.len(), read_one, |at, found| {
         progress("Unpacking", at as u64 + 1, files.len() as u64);

@@ -152,6 +152,14 @@ fn plain_logs_are_kept_beside_other_logs() {
 }
 
 #[test]
+fn a_plain_log_is_not_mistaken_for_a_companion() {
+    assert_eq!(events(&read_one("send ok\nlink error\n")), "send ok link error");
+    let mut baseline = input("converted", ". woke\n");
+    baseline.baseline = true;
+    assert_eq!(events(&read_all([baseline, input("now", "woke\n")]).unwrap()), "woke | woke");
+}
+
+#[test]
 fn many_files_keep_their_order() {
     let inputs = (0..300).map(|number| input(&format!("t{number}"), format!(". {number}\n")));
     assert_eq!(events(&read_all(inputs.collect_vec()).unwrap()), (0..300).join(" | "));

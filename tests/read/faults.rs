@@ -21,7 +21,7 @@ fn bad_input_says_where_and_what_to_do() {
         ("malformed.json", b"[{\"ph\":\"B\"},\n{\"ph\" \"E\"}]"),
         ("other.json", b"{\"name\": \"route\"}"),
         ("cut.xml", b"<testsuite>\n<testcase name='a'/>"),
-        ("alone.csv", b"t1,pass\n"),
+        ("alone.xml", companions::JUNIT.as_bytes()),
         ("alone.elf", &fixture("recorded/avr.elf")),
         ("newer", b"tracesift capture 2\n"),
     ];

@@ -112,6 +112,16 @@ fn text_as_editors_save_it_gives_the_same_events() {
 }
 
 #[test]
+fn text_pasted_from_a_page_gives_the_same_events() {
+    for name in ["recorded/uftrace.json", "written/riot.txt", "written/sequence.txt"] {
+        let text = String::from_utf8(fixture(name)).unwrap();
+        assert_eq!(events(&read_one(format!("```\n{text}\n```\n"))), events(&read_one(text)));
+    }
+    assert_eq!(events(&read_one("[1.5]\u{a0}3\u{a0}7\n")), "3 7 ;");
+    assert_eq!(read_one("#\u{a0}run\u{a0}t1\n. x\n").runs[0].name, "t1");
+}
+
+#[test]
 fn a_long_text_trace_keeps_every_name_and_line() {
     // Names of every length and more of them than a block holds, to go through each shortcut.
     let mut random = fastrand::Rng::with_seed(1);

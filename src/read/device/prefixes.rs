@@ -73,6 +73,8 @@ const ROWS: &[(&str, Role)] = &[
     ("%c -> ", Prefix), ("%c > ", Prefix),
     // PuTTY.
     ("=~=~=~=~=~=~=~=~=~=~=~= PuTTY log ", Start),
+    // The fence of a pasted code block.
+    ("```", Host),
     // Tera Term, minicom, and any other stamp.
     ("[%_%t] ", Prefix), ("[%d %c] ", Prefix), ("[%w %w %d %c %d] ", Prefix),
     ("%c: ", Prefix), ("%c ", Prefix),

@@ -6,7 +6,10 @@ const ESCAPE: u8 = 0x1b;
 /// cursor is moved back over.
 pub fn show(mut line: &[u8], shown: &mut Vec<u8>) {
     shown.clear();
-    while let Some(at) = memchr::memchr3(ESCAPE, 0, 8, line) {
+    if is_plain(line) {
+        return shown.extend_from_slice(line);
+    }
+    while let Some(at) = line.iter().position(|byte| matches!(*byte, ESCAPE | 0 | 8 | 0xc2)) {
         shown.extend_from_slice(&line[..at]);
         let (back, rest) = match &line[at..] {
             [ESCAPE, b'[', code @ ..] => {
@@ -21,7 +24,15 @@ pub fn show(mut line: &[u8], shown: &mut Vec<u8>) {
             [ESCAPE, b'(', _, rest @ ..] | [ESCAPE, b'0'..0x7f, rest @ ..] => (0, rest),
             // A backspace erases, unless it is one of a run of raw bytes.
             [8, rest @ ..] => (usize::from(shown.last().is_some_and(u8::is_ascii)), rest),
-            _ => (0, &line[at + 1..]),
+            // A no-break space, which text copied from a web page has for every space.
+            [0xc2, 0xa0, rest @ ..] => {
+                shown.push(b' ');
+                (0, rest)
+            }
+            other => {
+                shown.extend(other.first().filter(|&&byte| byte == 0xc2));
+                (0, &other[1..])
+            }
         };
         shown.truncate(shown.len().saturating_sub(back));
         line = rest;

@@ -112,7 +112,11 @@ fn read_line(line: &[u8], job: &mut Job) -> Result<Option<Event>, Error> {
             job.builder.at_time(microseconds(time)?);
             return Ok(None);
         }
-        Some((b'#', comment)) => return read_comment(comment, job),
+        Some((b'#', comment)) => {
+            // Text copied from a web page has no-break spaces, which would hide a run's header.
+            let comment = String::from_utf8_lossy(comment).replace('\u{a0}', " ");
+            return read_comment(comment.trim_ascii().as_bytes(), job);
+        }
         _ if line.is_empty() => return Ok(None),
         _ => {
             return Err(Error::new(format!(

@@ -24,8 +24,7 @@ const UNSORTED: Flaw = Flaw { verb: "Sorted", noun: "event", detail: "that came 
 
 pub fn recognises(head: &[u8]) -> bool {
     let has = |key: &str| memchr::memmem::find(head, key.as_bytes()).is_some();
-    let text = head.trim_ascii();
-    match text {
+    match head[scan::start(head)..].trim_ascii_end() {
         [b'[', rest @ ..] => rest.trim_ascii_start().starts_with(b"{") || rest == b"]",
         // One object a line is a log.
         [b'{', ..] => has("\"traceEvents\"") || !(has("}\n{") || has("}\r\n{")),

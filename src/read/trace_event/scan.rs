@@ -179,11 +179,23 @@ impl Window<'_, '_> {
     }
 }
 
+/// Where the JSON begins, after any comments or the fence of a pasted code block.
+pub fn start(head: &[u8]) -> usize {
+    let mut text = head.trim_ascii_start();
+    while let [b'/', b'/', ..] | [b'#' | b'`', ..] = text {
+        text = text[memchr::memchr(b'\n', text).unwrap_or(text.len())..].trim_ascii_start();
+    }
+    head.len() - text.len()
+}
+
 pub fn for_each(
     stream: &mut Stream,
     mut visit: impl FnMut(RawEvent) -> Result<(), Error>,
 ) -> Result<Ending, Error> {
+    let start = start(stream.head());
     let mut window = Window { stream, block: Vec::new(), at: 0, lines_before: 0 };
+    window.extend()?;
+    window.at = start;
     let mut next = window.peek(b' ')?;
     while next.is_some_and(|byte| byte != b'[') {
         next = window.find_value("\"traceEvents\"")?;
