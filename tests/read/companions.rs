@@ -54,6 +54,14 @@ fn a_thumb_pointer_has_its_low_bit_set() {
 }
 
 #[test]
+fn a_text_trace_of_addresses_is_named_too() {
+    let pointer = String::from_utf8(fixture("recorded/pie.txt")).unwrap();
+    let calls = pointer.lines().take(2).map(|line| format!("> 0x{}\n", &line[2..18])).join("");
+    let trace = read_all([input("t", calls), recorded("pie.elf")]).unwrap();
+    assert_eq!(events(&trace), "main( route(");
+}
+
+#[test]
 fn the_wrong_program_is_refused() {
     let error = read_all(["pie.txt", "fixed.elf"].map(recorded)).unwrap_err();
     assert!(error.to_string().starts_with("pie.txt: its addresses are not those of the ELF"));
@@ -66,6 +74,16 @@ fn uftrace_gives_one_tree_in_both_of_its_formats() {
         "main( hops( hops( ) ) _setjmp( ) check( reject( longjmp( ) ) ) hops( ) quit( exit(";
     assert!(tree("uftrace-replay.txt").ends_with(calls));
     assert!(tree("uftrace.json").ends_with(&format!("{calls} ) ) )")));
+}
+
+#[test]
+fn uftrace_names_lose_their_arguments_and_keep_their_brackets() {
+    let replay = "# DURATION     TID     FUNCTION
+            [ 7] | (anonymous namespace)::Sum::operator()(1, \"a|(b\") { /* sum.cpp:4 */
+   0.090 us [ 7] |   add(1) = 2;
+   0.400 us [ 7] | } = 2; /* operator() */";
+    let expected = "#thread 1 (anonymous namespace)::Sum::operator()( add( ) )";
+    assert_eq!(events(&read_one(replay)), expected);
 }
 
 #[test]

@@ -70,6 +70,18 @@ fn parts_of_lines_are_never_read_as_messages() {
 }
 
 #[test]
+fn an_overflow_spoils_only_its_own_line() {
+    let text = "3 --- 2 messages dropped ---\n3 7\n--- 9 messages dropped --- 7\n";
+    assert_eq!(events(&read_one(text)), "3 ! ; 3 7 ; ! 7 ;");
+}
+
+#[test]
+fn messages_that_resemble_noise_are_kept() {
+    let trace = read_one("[INFO: Main      ] woke\nTEST OK\nGO!\n");
+    assert_eq!((&*events(&trace), trace.runs[0].label), ("Main: woke TEST OK GO!", None));
+}
+
+#[test]
 fn an_uptime_refines_the_host_time() {
     let trace = read_one(capture([Content::Bytes(b"I (100) app: a\nI (350) app: b\n")]));
     let times = trace.placed(&trace.runs[0]).filter_map(|placed| placed.time).dedup();

@@ -199,7 +199,10 @@ impl<'a, 'p> Console<'a, 'p> {
         match fields.role {
             Role::Start if self.node.running => return self.push(Event::Gap),
             Role::Start => self.job.ensure_run().cut_ends = true,
-            Role::Verdict(label) => self.job.ensure_run().label = Some(label),
+            // The simulator's script wrote it, not a device that tests itself.
+            Role::Verdict(label) if self.name != line.port && fields.node.is_none() => {
+                self.job.ensure_run().label = Some(label)
+            }
             Role::Boot | Role::Host => return self.skip(NOISE),
             Role::Booting if !self.node.running => return self.skip(NOISE),
             _ => {
@@ -253,7 +256,7 @@ impl<'a, 'p> Console<'a, 'p> {
     }
 
     fn points(&mut self, text: &[u8], line: Line) -> Result<(), Error> {
-        let mut any = line.cut_start || self.node.in_gap && !text.is_empty();
+        let mut any = line.cut_start || self.node.in_line;
         for point in sequence::points(sequence::whole_points(text, line.cut_start, line.cut_end)) {
             let point = self.points.name(point, self.job)?;
             self.push(Event::Point(point))?;
@@ -291,7 +294,11 @@ impl<'a, 'p> Console<'a, 'p> {
         if was_in_gap && event == Event::Gap {
             return Ok(());
         }
-        self.node.running |= matches!(event, Event::Point(_));
+        match event {
+            Event::Point(_) => (self.node.running, self.node.in_line) = (true, true),
+            Event::LineEnd => self.node.in_line = false,
+            _ => {}
+        }
         let (builder, number) = (&mut self.job.builder, self.number.max(1));
         if let Some(name) = self.name {
             builder.at_line(number);

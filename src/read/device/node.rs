@@ -12,6 +12,8 @@ pub struct Node {
     pub running: bool,
     /// Its last event was a gap.
     pub in_gap: bool,
+    /// It has printed points since its last line end.
+    pub in_line: bool,
     pub debris: Debris,
     uptime: Option<i64>,
     /// What turns its uptime into the run's time.

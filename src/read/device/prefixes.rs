@@ -54,6 +54,8 @@ const ROWS: &[(&str, Role)] = &[
     // Contiki-NG.
     (CONTIKI, Prefix), ("[%w: %d] ", Prefix),
     ("Starting Contiki", Boot), ("Contiki-%w started", Boot), ("Contiki %w started", Boot),
+    ("- Routing: ", Booting), ("- Net: ", Booting), ("- MAC: ", Booting), ("- 802.15.4 ", Booting),
+    ("Node ID: ", Booting), ("Link-layer address: ", Booting), ("Tentative link-local ", Booting),
     ("using saved target ", Host), ("rlwrap ", Host), ("connecting to /dev/", Host),
     // RIOT and its pyterm.
     ("%c - %l # ", Prefix), ("%c # ", Prefix), ("> ", Prefix),
@@ -83,7 +85,7 @@ const ROWS: &[(&str, Role)] = &[
 /// Modules whose `INFO` lines describe the system as it starts: Contiki-NG's, then ESP-IDF's.
 #[rustfmt::skip]
 const BOOT_MODULES: &[&str] = &[
-    "Main", "IoT-LAB", "Zoul",
+    "IoT-LAB", "Zoul",
     "boot", "esp_image", "cpu_start", "heap_init", "spi_flash", "app_init", "app_start",
     "efuse_init", "main_task", "sleep", "sleep_gpio", "coexist",
 ];
