@@ -10,7 +10,7 @@ PROFILE ?= release
 PORT ?= 8080
 NPM := npm --prefix www run --silent
 
-.PHONY: serve dist test lint test-rust test-wasm test-page bench check-install wasm types setup setup-test
+.PHONY: serve dist test lint test-rust test-wasm test-page bench bench-features screenshot check-install wasm types setup setup-test
 .NOTPARALLEL:
 
 serve: dist
@@ -44,6 +44,14 @@ test-page: setup-test dist
 
 bench: setup-test dist
 	benches/run "$(CORPUS)" $(ONLY)
+
+# Times each feature through the page and the command line, and a live capture at full speed.
+bench-features: setup-test dist
+	cargo build --locked --release
+	TRACESIFT=$(CURDIR)/target/release/tracesift $(NPM) script features capture
+
+screenshot: setup-test dist
+	$(NPM) script screenshot
 
 check-install: setup-test
 	scripts/check-install

@@ -2,7 +2,8 @@ import { defineConfig } from "@playwright/test";
 import { ADDRESS, CHROMIUM, PORT } from "./tests/support";
 
 export default defineConfig({
-  testDir: "tests",
+  // Scripts need the same browser and server as tests, but measure or draw and prove nothing.
+  projects: ["tests", "scripts"].map((name) => ({ name, testDir: name })),
   timeout: 120_000,
   expect: { timeout: 30_000 },
   workers: 1,

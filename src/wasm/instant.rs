@@ -10,6 +10,10 @@ use crate::analysis::{self, State};
 use crate::read;
 use crate::read::capture::{self, Content, Record};
 use crate::trace::Trace;
+use crate::words::number;
+
+/// Storing more would take the tab longer than reading the files again.
+const MOST_AUTOSAVED_EVENTS: u32 = 50_000_000;
 
 #[wasm_bindgen(unchecked_return_type = "T.InputFormat[]")]
 pub fn formats() -> Js {
@@ -29,6 +33,15 @@ pub fn encode_state(
     let state: State = from_js(state)?;
     state.validate()?;
     Ok(bundle::encode(&Trace::default(), &state, None, Contents::ALL)?)
+}
+
+/// Fails where a trace has too many events for its data to be autosaved.
+#[wasm_bindgen(js_name = checkStorable)]
+pub fn check_storable(events: f64) -> Js<()> {
+    if events > MOST_AUTOSAVED_EVENTS.into() {
+        return Err(JsError::new(&format!("it has over {} events", number(MOST_AUTOSAVED_EVENTS))));
+    }
+    Ok(())
 }
 
 #[wasm_bindgen(js_name = decodeState, unchecked_return_type = "T.State")]

@@ -18,10 +18,6 @@ use crate::analysis::bundle::{self, Contents};
 use crate::analysis::link::{self, Link};
 use crate::analysis::report::Export;
 use crate::analysis::{Analysis, Overview, State, load};
-use crate::trace::limits::Limit;
-
-/// Storing more would hold up the user's first clicks for seconds.
-const AUTOSAVED: Limit = Limit { most: 50_000_000, of: "events in an autosave" };
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"import type * as T from "./types";"#;
@@ -122,7 +118,6 @@ impl Engine {
     #[wasm_bindgen(js_name = storedData)]
     pub fn stored_data(&self) -> Js<Vec<u8>> {
         let trace = self.analysis()?.trace();
-        AUTOSAVED.check(trace.event_count())?;
         Ok(bundle::encode(trace, &State::default(), None, Contents::ALL)?)
     }
 

@@ -19,7 +19,9 @@ self.addEventListener("activate", (event) => {
 
 self.addEventListener("fetch", (event) => {
   if (!event.request.url.startsWith(self.registration.scope)) return;
-  const url = event.request.url.replace(/index\.html(?=$|[#?])/, "");
-  const options = { cacheName: CACHE, ignoreVary: true, ignoreSearch: true };
-  event.respondWith(caches.match(url, options).then((kept) => kept ?? fetch(event.request)));
+  const kept = (url) => caches.match(url, { cacheName: CACHE, ignoreVary: true });
+  const { request } = event;
+  // The page itself is always the server's while there is one, so an update shows on the next visit.
+  if (request.mode === "navigate") event.respondWith(fetch(request).catch(() => kept("./")));
+  else event.respondWith(kept(request.url).then((response) => response ?? fetch(request)));
 });

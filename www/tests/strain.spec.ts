@@ -49,5 +49,6 @@ test("a worker that runs out of memory is reported, and the verdicts are kept", 
     /out of memory.*verdicts are kept.*command line/,
   );
   await button(page, "Run again").click();
-  await judge(page, "b", "2 bugs · 1 benign");
+  await expect(page.locator(".tally")).toContainText("1 bug · 1 benign");
+  await judge(page, "u", "1 bug · 0 benign");
 });

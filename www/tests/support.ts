@@ -8,6 +8,7 @@ import { fileURLToPath } from "node:url";
 export const PORT = Number(process.env.TEST_PORT ?? 8417);
 export const ADDRESS = `http://127.0.0.1:${PORT}/dist/`;
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+export const TRACESIFT = process.env.TRACESIFT ?? join(ROOT, "target/debug/tracesift");
 export const MOTE = join(ROOT, "examples/recorded/wrong-ack.txt.gz");
 export const SUITE = join(ROOT, "examples/recorded/semver.trace.zst");
 
@@ -19,8 +20,7 @@ export function onPath(...names: string[]) {
 export const CHROMIUM = { executablePath: onPath("chromium"), args: ["--disable-quic"] };
 
 export function tracesift(...args: string[]) {
-  const binary = join(ROOT, "target/debug/tracesift");
-  return execFileSync(binary, args, { encoding: "utf8", stdio: "pipe", maxBuffer: 1 << 28 });
+  return execFileSync(TRACESIFT, args, { encoding: "utf8", stdio: "pipe", maxBuffer: 1 << 28 });
 }
 
 export function json(...args: string[]) {

@@ -45,7 +45,7 @@ pub enum Error {
     Damaged,
     #[error(
         "this link or bundle is in format {0}, and this tracesift reads up to {VERSION}; \
-         update tracesift, or close all its tabs and open the page again"
+         update tracesift, or reload its page while online"
     )]
     Newer(u8),
     #[error(

@@ -59,6 +59,7 @@ export class Engine {
 
   /** Runs `work` in another worker, which ends with it or with this one. */
   async help<T>(work: (core: Calls) => Promise<T>): Promise<T> {
+    if (this.stopped.peek()) throw this.stopped.peek();
     const helper = new Engine();
     this.helpers.add(helper);
     try {

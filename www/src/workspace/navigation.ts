@@ -37,17 +37,19 @@ async function travel(): Promise<void> {
   const entry = history.state as Entry;
   travelling = true;
   try {
-    if (!entry) {
+    const isOpen = () => current.peek()?.autosave.id.peek() === entry?.id;
+    const hasLink = location.hash.length > 1;
+    // A link needs no storage, so it can stand in for an autosave that is gone.
+    if (entry && !isOpen())
+      await openSaved(entry.id).catch(hasLink ? () => undefined : notifyError);
+    if (entry && isOpen()) {
+      const workspace = current.peek();
+      if (workspace?.state.peek().view !== entry.view) workspace?.update({ view: entry.view });
+      atStart.value = false;
+    } else {
       atStart.value = true;
-      if (location.hash.length > 1) await openLink(location.href);
-      return;
+      if (hasLink) await openLink(location.href);
     }
-    const isOpen = () => current.peek()?.autosave.id.peek() === entry.id;
-    if (!isOpen()) await openSaved(entry.id);
-    if (!isOpen()) return;
-    if (current.peek()?.state.peek().view !== entry.view)
-      current.peek()?.update({ view: entry.view });
-    atStart.value = false;
   } catch (error) {
     notifyError(error);
   } finally {

@@ -47,8 +47,7 @@ export async function open(files: InputFile[], start: Start = {}): Promise<Works
     start.prepare?.(workspace);
     if (loaded.digest) void checkReproduced(engine, loaded.digest);
     if (!start.autosave) workspace.save();
-    // The first results come before the data is stored.
-    if (!autosave.parts.length) setTimeout(() => workspace.saveData(), 100);
+    if (!autosave.parts.length) void workspace.saveData();
     current.peek()?.engine.peek().stop();
     current.value = workspace;
     atStart.value = false;

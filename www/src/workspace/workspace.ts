@@ -7,6 +7,8 @@ import type { Autosave } from "./autosave";
 import { type InputFile, joined, sourceOf } from "./files";
 import { messageOf, notify, notifyError } from "./notices";
 
+const QUICKLY_STORED_EVENTS = 300_000;
+
 /**
  * One open analysis. Its inputs and state live here, not in the worker, so that both outlast a
  * cancelled or crashed one.
@@ -18,6 +20,7 @@ export class Workspace {
   /** Grows whenever results may have changed. */
   readonly revision = signal(0);
   readonly search = signal("");
+  readonly storingData = signal(false);
   /** The program's source. It is never stored or shared. */
   readonly sourceFiles = signal<InputFile[]>([]);
   /** What a sample's bug is. */
@@ -119,14 +122,32 @@ export class Workspace {
   /** Stores what was read, unless the capture stores its own bytes. */
   async saveData(): Promise<void> {
     if (this.capture) return;
+    this.storingData.value = true;
     try {
-      const bytes = await this.engine.peek().ask((engine) => engine.storedData());
-      this.autosave.store([{ name: "autosave", baseline: false, bytes: bytes.slice() }]);
+      const bytes = (await this.storedData()) as Uint8Array<ArrayBuffer>;
+      this.autosave.store([{ name: "autosave", baseline: false, bytes }]);
     } catch (error) {
       if (error instanceof Stopped) return;
       const kept = "Your verdicts and settings are kept, and return when you open the same files.";
       notify("info", `The data is not autosaved: ${messageOf(error)}. ${kept}`);
+    } finally {
+      this.storingData.value = false;
     }
+  }
+
+  private async storedData(): Promise<Uint8Array> {
+    const engine = this.engine.peek();
+    const { events } = this.overview.peek();
+    if (events <= QUICKLY_STORED_EVENTS) return engine.ask((calls) => calls.storedData());
+    core.checkStorable(events);
+    // Packing this much would hold up the first results and clicks. Another worker does it, later.
+    do await new Promise((resolve) => setTimeout(resolve, 500));
+    while (engine.stage.peek());
+    return engine.help(async (helper) => {
+      const state = this.state.peek();
+      await helper.load(this.inputs, state.settings.read, state);
+      return helper.storedData();
+    });
   }
 }
 
