@@ -1,6 +1,7 @@
 import { defineConfig } from "vite";
 import { viteSingleFile } from "vite-plugin-singlefile";
 import { offline } from "./build/offline.ts";
+import { packedCore } from "./build/packed-core.ts";
 import { securityPolicy } from "./build/security-policy.ts";
 
 // The default mode builds the site. `--mode single` adds one file that holds all of it.
@@ -8,10 +9,10 @@ export default defineConfig(({ mode }) => {
   const single = mode === "single";
   return {
     base: "./",
-    assetsInclude: ["**/*.wasm", "**/*.gz", "**/*.zst"],
+    assetsInclude: ["**/*.xz", "**/*.gz", "**/*.zst"],
     build: { emptyOutDir: !single, assetsInlineLimit: 0, modulePreload: false },
     plugins: single
       ? [viteSingleFile(), securityPolicy("tracesift.html")]
-      : [securityPolicy("index.html"), offline()],
+      : [packedCore(), securityPolicy("index.html"), offline()],
   };
 });
