@@ -1,15 +1,14 @@
 //! One failing run beside its nearest passing run, opened where they part.
 
-use itertools::{EitherOrBoth, Itertools};
 use serde::Serialize;
-use similar::{Algorithm, DiffTag};
 use ts_rs::TS;
 
-use super::{SuspectId, Suspects, SuspectsError};
-use crate::trace::{Event, Events, Location, Trace};
-
-/// The most events of each run that are aligned.
-const STRETCH: usize = 20_000;
+use super::alignment::{Alignment, Side};
+use super::clues::Clue;
+use super::seeker::Seeker;
+use super::{Case, SuspectId, SuspectKind, Suspects, SuspectsError};
+use crate::trace::{Event, Location, Name, Trace};
+use crate::words::number;
 
 /// A window on two aligned runs.
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -23,6 +22,8 @@ pub struct Comparison {
     pub summary: String,
     /// The row at which they part, if they differ.
     pub parting: Option<usize>,
+    /// The row at which the failing run shows the evidence.
+    pub evidence_row: Option<usize>,
     /// The number of the first of `rows`, from 0, among `row_count` in all.
     pub offset: usize,
     pub row_count: usize,
@@ -78,70 +79,95 @@ impl Suspects {
         offset: Option<usize>,
         limit: usize,
     ) -> Result<Comparison, SuspectsError> {
-        let contrast = self.contrast(group)?;
-        let ranked = contrast.reached(trace, suspect)?;
-        let shows = |case: &&super::Case| self.profile.count(case.row, ranked.clue.pattern) > 0;
-        let failing = contrast.failing.iter().find(shows).unwrap_or(&contrast.failing[0]);
-        let own: foldhash::HashSet<_> = self.profile.row(failing.row).map(|(id, _)| id).collect();
-        let distance = |case: &&super::Case| {
-            self.profile
-                .row(case.row)
-                .map(|(id, _)| if own.contains(&id) { -1 } else { 1 })
-                .sum::<i64>()
+        let (ranked, failing) = self.reached(trace, suspect, group)?;
+        let events = |case: &Case| trace.events(&trace.runs[case.run]);
+        let not_reached = || SuspectsError::NotReached(suspect.name.clone());
+        // The shortest run is the easiest to read.
+        let showing = failing.iter().filter(|case| ranked.clue.holds(&self.profile, case.row));
+        let failing = showing.min_by_key(|case| events(case).len()).ok_or_else(not_reached)?;
+        let passing =
+            self.nearest_passing(failing, &ranked.clue).ok_or(SuspectsError::NoPassingRun)?;
+        let seeker = Seeker::new(&self.profile, ranked);
+        let aligned =
+            Alignment::new(events(failing), events(passing), seeker).ok_or_else(not_reached)?;
+
+        let opening = aligned.parting.or(aligned.moment).unwrap_or(0).saturating_sub(limit / 3);
+        let offset = offset.unwrap_or(opening).min(aligned.rows.len());
+        let cell = |side: &Side, at: Option<usize>| {
+            Some(cell(trace, side, at?, (suspect.kind, ranked.name)))
         };
-        let passing = self.passing.iter().min_by_key(distance).unwrap_or(&self.passing[0]);
-        let runs = [failing, passing].map(|case| &trace.runs[case.run]);
-        let [left, right] = runs.map(|run| stretch(trace.events(run)));
-        let mut rows = Vec::new();
-        for op in similar::capture_diff_slices(Algorithm::Myers, &left, &right) {
-            let (tag, old, new) = op.as_tag_tuple();
-            rows.extend(old.zip_longest(new).map(|pair| (tag == DiffTag::Equal, pair)));
-        }
-        let parting = rows.iter().position(|row| !row.0);
-        let offset =
-            offset.unwrap_or(parting.unwrap_or(0).saturating_sub(limit / 3)).min(rows.len());
-        let cell = |side: &[(Event, usize)], at: usize| {
-            let (event, depth) = side[at];
-            let name = event.name().map_or("", |name| &trace.names[name]);
-            let step = match event {
-                Event::Enter(_) => ComparisonStep::Enter,
-                Event::Exit(_) => ComparisonStep::Exit,
-                Event::Point(_) | Event::Thread(_) => ComparisonStep::Point,
-                Event::Gap => ComparisonStep::Gap,
-                Event::Reboot => ComparisonStep::Reboot,
-                Event::LineEnd => ComparisonStep::LineEnd,
-            };
-            let (location, suspect) = (Location::of_point(name), event.name() == Some(ranked.name));
-            ComparisonCell { step, name: name.into(), depth, number: at + 1, location, suspect }
-        };
-        let row = |(same, pair): &(bool, EitherOrBoth<usize>)| ComparisonRow {
-            failing: pair.left().map(|at| cell(&left, at)),
-            passing: pair.right().map(|at| cell(&right, at)),
-            same: *same,
-        };
+        let rows = aligned.rows[offset..].iter().take(limit).map(|row| ComparisonRow {
+            failing: cell(&aligned.failing, row.failing),
+            passing: cell(&aligned.passing, row.passing),
+            same: row.same,
+        });
+        let [failing_run, passing_run] =
+            [failing, passing].map(|case| trace.runs[case.run].name.clone());
         Ok(Comparison {
-            failing_run: runs[0].name.clone(),
-            passing_run: runs[1].name.clone(),
-            thread: None,
-            summary: format!(
-                "`{}` is the passing run nearest to `{}`.",
-                runs[1].name, runs[0].name
-            ),
-            parting,
+            summary: summary(&failing_run, &passing_run, &aligned),
+            failing_run,
+            passing_run,
+            thread: aligned.thread.map(|thread| trace.names[thread].into()),
+            parting: aligned.parting,
+            evidence_row: aligned.moment,
             offset,
-            row_count: rows.len(),
-            rows: rows[offset..].iter().take(limit).map(row).collect(),
+            row_count: aligned.rows.len(),
+            rows: rows.collect(),
+        })
+    }
+
+    /// The passing run that differs in the fewest patterns, and then the least in their counts.
+    /// Runs that show the clue themselves come last, as they need not part where it does.
+    fn nearest_passing(&self, failing: &Case, clue: &Clue) -> Option<&Case> {
+        let mut counts = vec![0; self.profile.patterns.len()];
+        self.profile.row(failing.row).for_each(|(id, count)| counts[id] = i64::from(count));
+        self.passing.iter().min_by_key(|case| {
+            // Both distances start from that of an empty run, which is the same for every case.
+            let (mut patterns, mut occurrences) = (0_i64, 0);
+            for (id, count) in self.profile.row(case.row) {
+                patterns += if counts[id] > 0 { -1 } else { 1 };
+                occurrences += (i64::from(count) - counts[id]).abs() - counts[id];
+            }
+            (clue.holds(&self.profile, case.row), patterns, occurrences)
         })
     }
 }
 
-fn stretch(events: &Events) -> Vec<(Event, usize)> {
-    let mut depth = 0_usize;
-    let place = |event| {
-        depth = depth.saturating_sub(usize::from(matches!(event, Event::Exit(_))));
-        let placed = (event, depth);
-        depth += usize::from(matches!(event, Event::Enter(_)));
-        placed
+fn cell(trace: &Trace, side: &Side, at: usize, suspect: (SuspectKind, Name)) -> ComparisonCell {
+    let (event, depth) = side.events[at];
+    let (step, kind) = match event {
+        Event::Enter(_) => (ComparisonStep::Enter, Some(SuspectKind::Function)),
+        Event::Exit(_) => (ComparisonStep::Exit, Some(SuspectKind::Function)),
+        Event::Point(_) => (ComparisonStep::Point, Some(SuspectKind::Point)),
+        Event::Gap | Event::Thread(_) => (ComparisonStep::Gap, None),
+        Event::Reboot => (ComparisonStep::Reboot, None),
+        Event::LineEnd => (ComparisonStep::LineEnd, None),
     };
-    events.iter().take(STRETCH).map(place).collect()
+    let name = event.name().map_or("", |name| &trace.names[name]);
+    ComparisonCell {
+        step,
+        name: name.into(),
+        depth,
+        number: side.start + at + 1,
+        location: Location::of_point(name).filter(|_| kind == Some(SuspectKind::Point)),
+        suspect: kind.zip(event.name()) == Some(suspect),
+    }
+}
+
+fn summary(failing: &str, passing: &str, aligned: &Alignment) -> String {
+    let side = &aligned.failing;
+    let mut text = format!("Failing run `{failing}` and its nearest passing run, `{passing}`, ");
+    text += &match aligned.parting {
+        Some(row) => {
+            let before = aligned.rows[..row].iter().filter(|row| row.failing.is_some()).count();
+            let again = if aligned.first_difference < side.start + before { " again" } else { "" };
+            format!("part{again} at event {} of the failing run.", number(side.start + before + 1))
+        }
+        None => "do the same here.".into(),
+    };
+    if side.is_cut || aligned.passing.is_cut {
+        let (first, last) = (number(side.start + 1), number(side.start + side.events.len()));
+        text += &format!(" The runs are long, so only its events {first} to {last} are aligned.");
+    }
+    text
 }

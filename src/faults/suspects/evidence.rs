@@ -1,52 +1,155 @@
 //! Says a clue in a sentence that a programmer can check against the trace.
 
-use super::clues::{Clue, Tally};
+use super::clues::{Bound, Clue, Tally};
 use super::profile::Profile;
 use super::steps::{Pattern, Step};
-use crate::trace::Names;
+use crate::trace::{Name, Names};
 use crate::words::{counted, number};
 
-/// `all` counts the runs that were compared.
-pub fn sentence(names: &Names, profile: &Profile, clue: &Clue, all: Tally) -> String {
-    let what = happened(names, &profile.patterns[clue.pattern]);
-    let often = match clue.times {
-        1 => String::new(),
-        times => format!(", {} times or more,", number(times)),
+/// `all` counts the runs that were compared, and `group` says which failing runs those are.
+pub fn sentence(
+    names: &Names,
+    profile: &Profile,
+    clue: &Clue,
+    all: Tally,
+    group: Option<usize>,
+) -> String {
+    let words = Words { names, pattern: profile.patterns[clue.pattern] };
+    let what = match clue.bound {
+        Bound::AtLeast(1) => words.happened(),
+        Bound::AtLeast(least) => format!("{}, at least {},", words.happened(), times(least)),
+        Bound::FewerThan(bound) => words.fell_short(bound - 1),
     };
     format!(
-        "{what}{often} in {} of {} and {} of {} passing.",
+        "{what} in {} of {}{} and {} of {} passing.",
         number(clue.tally.failing),
         counted(all.failing, "failing run"),
+        of_group(group),
         number(clue.tally.passing),
         number(all.passing),
     )
 }
 
-fn happened(names: &Names, pattern: &Pattern) -> String {
-    let quoted = |name| format!("`{}`", &names[name]);
-    let owner = pattern.owner.map_or_else(|| "The run".into(), quoted);
-    let inside = pattern.owner.map(|name| format!(" inside {}", quoted(name))).unwrap_or_default();
-    let steps = pattern.steps();
-    let named: Vec<_> = (steps.iter())
-        .filter_map(|&step| match step {
-            Step::Point(name) | Step::Call(name) => Some(quoted(name)),
-            _ => None,
-        })
-        .collect();
-    let list = named.join(" then ");
-    let ended = if pattern.owner.is_some() { "returned" } else { "ended" };
-    match steps {
-        [] | [Step::Start] => format!("{owner} ran"),
-        [Step::Return] => format!("{owner} {ended}"),
-        [Step::Stop] | [Step::Start, Step::Stop] => format!("The run stopped{inside}"),
-        [Step::Start, Step::Return] => format!("{owner} {ended} without a traced step"),
-        [Step::Start, _, Step::Return] => format!("{owner} ran only {list} and {ended}"),
-        [.., Step::Stop] => format!("The run stopped{inside} right after {list}"),
-        [.., Step::Return] => format!("{owner} {ended} right after {list}"),
-        [Step::Start, ..] => format!("{owner} began with {list}"),
-        [_] => format!("{list} ran{inside}"),
-        [a, b] if a == b => format!("{} ran twice in a row{inside}", named[0]),
-        [a, b, c] if a == b && b == c => format!("{} ran three times in a row{inside}", named[0]),
-        _ => format!("{} was followed directly by {}{inside}", named[0], named[1..].join(" then ")),
+/// What follows "failing runs" when they are those of a group. People count groups from 1.
+pub fn of_group(group: Option<usize>) -> String {
+    group.map(|group| format!(" of group {}", group + 1)).unwrap_or_default()
+}
+
+/// "`a`", "`a` and `b`", or "`a`, `b`, `c` and 2 more".
+pub fn listed(names: &Names, list: impl ExactSizeIterator<Item = Name>) -> String {
+    const SHOWN: usize = 3;
+    let hidden = list.len().saturating_sub(SHOWN);
+    let mut words: Vec<_> = list.take(SHOWN).map(|name| format!("`{}`", &names[name])).collect();
+    words.extend((hidden > 0).then(|| format!("{} more", number(hidden))));
+    let last = words.pop().unwrap_or_default();
+    if words.is_empty() { last } else { format!("{} and {last}", words.join(", ")) }
+}
+
+fn times(count: u32) -> String {
+    match count {
+        1 => "once".into(),
+        2 => "twice".into(),
+        _ => counted(count, "time"),
+    }
+}
+
+struct Words<'a> {
+    names: &'a Names,
+    pattern: Pattern,
+}
+
+impl Words<'_> {
+    fn happened(&self) -> String {
+        let (owner, inside, ended, list) =
+            (self.owner(), self.inside(), self.ended(), self.list(0));
+        let first = self.step(0);
+        match self.pattern.steps() {
+            [] | [Step::Start] => format!("{owner} ran"),
+            [Step::Return] => format!("{owner} {ended}"),
+            [Step::Stop] => format!("The run stopped{inside}"),
+            [Step::Start, Step::Stop] => {
+                format!("The run stopped{inside} before its first traced step")
+            }
+            [Step::Start, Step::Return] => format!("{owner} {ended} without a traced step"),
+            [Step::Start, _, Step::Return] => format!("{owner} ran only {list} and {ended}"),
+            [Step::Start, _, Step::Stop] => {
+                format!("The run stopped{inside} with only {list} begun")
+            }
+            [.., Step::Stop] => format!("The run stopped{inside} with {list} begun last"),
+            [.., Step::Return] => format!("{owner} {ended} right after {list}"),
+            [Step::Start, ..] => format!("{owner} began with {list}"),
+            [_] => format!("{first} ran{inside}"),
+            [a, b] if a == b => format!("{first} ran twice in a row{inside}"),
+            [a, b, c] if a == b && b == c => format!("{first} ran three times in a row{inside}"),
+            _ => format!("{first} was followed directly by {}{inside}", self.list(1)),
+        }
+    }
+
+    /// The premise occurred, but the pattern at most `most` times.
+    fn fell_short(&self, most: u32) -> String {
+        let (owner, inside, ended) = (self.owner(), self.inside(), self.ended());
+        let steps = self.pattern.steps();
+        let (chance, subject) = match steps {
+            [Step::Start, ..] | [_] => (format!("{owner} ran"), 0),
+            _ => (format!("{} ran{inside}", self.step(0)), 1),
+        };
+        let list = self.list(subject);
+        let last =
+            if steps.last() == Some(&Step::Stop) { "the end of the run" } else { "the return" };
+        let last = if self.pattern.owner.is_some() { last } else { "the end" };
+        let is_last = matches!(steps.last(), Some(Step::Return | Step::Stop));
+        let sequel = match (is_last, list.is_empty()) {
+            (true, true) => last.into(),
+            (true, false) => format!("{list} then {last}"),
+            (false, _) => list,
+        };
+        let verb = match steps {
+            [Step::Start] => return format!("{owner} ran at most {}", times(most)),
+            [Step::Return] => ended.into(),
+            [Step::Stop] => "was where the run stopped".into(),
+            [_] => format!("reached {sequel}"),
+            [Step::Start, ..] => format!("began with {sequel}"),
+            _ => format!("led directly to {sequel}"),
+        };
+        match most {
+            0 => format!("{chance} but never {verb}"),
+            _ => format!("{chance} but {verb} at most {}", times(most)),
+        }
+    }
+
+    fn quoted(&self, name: Name) -> String {
+        format!("`{}`", &self.names[name])
+    }
+
+    fn owner(&self) -> String {
+        self.pattern.owner.map_or_else(|| "The run".into(), |owner| self.quoted(owner))
+    }
+
+    fn inside(&self) -> String {
+        self.pattern
+            .owner
+            .map(|owner| format!(" inside {}", self.quoted(owner)))
+            .unwrap_or_default()
+    }
+
+    fn ended(&self) -> &'static str {
+        if self.pattern.owner.is_some() { "returned" } else { "ended" }
+    }
+
+    /// Empty for a step with no name. A call says where it is from, unless an earlier step has.
+    fn step(&self, index: usize) -> String {
+        match self.pattern.steps().get(index) {
+            Some(&Step::Call { callee, from: Some(from) }) if index == 0 => {
+                format!("{} (called from {})", self.quoted(callee), self.quoted(from))
+            }
+            Some(&(Step::Point(name) | Step::Call { callee: name, .. })) => self.quoted(name),
+            _ => String::new(),
+        }
+    }
+
+    /// The named steps from number `first` on.
+    fn list(&self, first: usize) -> String {
+        let steps = (first..self.pattern.steps().len()).map(|index| self.step(index));
+        steps.filter(|step| !step.is_empty()).collect::<Vec<_>>().join(" then ")
     }
 }

@@ -4,139 +4,135 @@
 
 use std::collections::BTreeMap;
 
+use foldhash::HashMap;
+
+use super::clues::Clues;
+use super::evidence::listed;
 use super::profile::Profile;
 use super::steps::{Pattern, Step};
-use super::{Case, SuspectSettings, SuspectsError};
+use super::wildcards::Wildcards;
 use crate::trace::{Location, Name, Names};
+use crate::words::counted;
 
-pub const MOST_PATTERNS: usize = 200;
-const LONGEST_PATTERN: usize = 500;
-
-/// Only conventions that product code hardly ever follows: `*_test`, for one, is a common name for
-/// a function that tests a condition.
-const DEFAULTS: &[&str] = &[
-    "test_*",
-    "Test*.test*",
-    "*Test.test*",
-    "*Tests.test*",
-    "*.test_*",
-    "*_Test::TestBody*",
-    "*::tests::*",
-    "tests/*",
-    "test/*",
-    "*_test.c",
-    "*_test.cc",
-    "*_test.cpp",
-    "*_test.go",
-    "*_test.py",
-    "*.test.[jt]s",
-    "*.spec.[jt]s",
-    "conftest.py",
-    "site-packages/*",
-    "dist-packages/*",
-    "lib/python3*/*",
-    "<frozen *",
-    "builtins.*",
-    "node_modules/*",
-    ".cargo/registry/*",
-    "/rustc/*",
-    "/usr/include/*",
-    "/usr/lib/*",
-    "std::*",
-    "__gnu_cxx::*",
-    "linux:*",
-];
-
-/// A pattern in which `*` stands for any text and `?` for any character.
-struct Wildcard {
-    text: String,
-    glob: glob::Pattern,
+/// What the wildcards come to on one trace.
+#[derive(Clone, Debug)]
+pub struct Excluded {
+    /// In order.
+    functions: Vec<Name>,
+    points: Vec<Name>,
+    /// The user's wildcards that match nothing.
+    unmatched: Vec<String>,
 }
 
-impl Wildcard {
-    fn new(text: &str) -> Result<Self, SuspectsError> {
-        let refuse = |reason: &str| SuspectsError::BadPattern {
-            pattern: text.chars().take(LONGEST_PATTERN).collect(),
-            reason: reason.into(),
-        };
-        if text.len() > LONGEST_PATTERN {
-            return Err(refuse(&format!("it is longer than {LONGEST_PATTERN} bytes")));
-        }
-        let mut plain: Vec<char> = text.trim().replace('\\', "/").chars().collect();
-        // One star already crosses folders, so two mean the same.
-        plain.dedup_by(|a, b| (*a, *b) == ('*', '*'));
-        let mut plain = String::from_iter(plain);
-        if plain.ends_with('/') {
-            plain.push('*');
-        }
-        let glob = glob::Pattern::new(&plain).map_err(|error| refuse(error.msg))?;
-        Ok(Self { text: text.into(), glob })
+/// A function or point.
+struct Code {
+    /// The wildcards that match it.
+    matches: Vec<usize>,
+    /// A failing run reaches it.
+    is_suspect: bool,
+}
+
+impl Code {
+    fn is_hidden(&self, is_used: &[bool]) -> bool {
+        self.matches.iter().any(|&wildcard| is_used[wildcard])
     }
 }
 
-/// The checked patterns of the settings.
-pub struct Patterns {
-    given: Vec<Wildcard>,
-    defaults: Vec<Wildcard>,
-}
-
-/// What the patterns came to on one trace.
-#[derive(Clone, Debug, Default)]
-pub struct Excluded {
-    /// In order.
-    pub functions: Vec<Name>,
-    pub points: Vec<Name>,
-    /// The user's patterns that matched nothing.
-    pub unmatched: Vec<String>,
-}
-
 impl Excluded {
-    pub fn function(&self, name: Name) -> bool {
-        self.functions.binary_search(&name).is_ok()
+    pub fn new(wildcards: &Wildcards, names: &Names, profile: &Profile, clues: &Clues) -> Self {
+        let code = functions_and_points(wildcards, names, profile, clues);
+        // A default that would leave nothing to rank, or only `main`, has mistaken the program for
+        // its tests.
+        let suspects = code.each_ref().map(|all| {
+            let reached = all.iter().filter(|(_, code)| code.is_suspect);
+            let is_alone = reached.clone().count() == 1;
+            reached.filter(|&(&name, _)| is_alone || &names[name] != "main").collect::<Vec<_>>()
+        });
+        let mut is_used: Vec<_> =
+            (0..wildcards.count()).map(|index| index < wildcards.given.len()).collect();
+        for default in wildcards.given.len()..wildcards.count() {
+            is_used[default] = true;
+            is_used[default] = suspects.iter().all(|suspects| {
+                suspects.is_empty() || suspects.iter().any(|(_, code)| !code.is_hidden(&is_used))
+            });
+        }
+        let [functions, points] = code.each_ref().map(|all| {
+            all.iter().filter(|(_, code)| code.is_hidden(&is_used)).map(|(&name, _)| name).collect()
+        });
+
+        let mut has_match = vec![false; wildcards.count()];
+        for &wildcard in code.iter().flat_map(BTreeMap::values).flat_map(|code| &code.matches) {
+            has_match[wildcard] = true;
+        }
+        let unmatched = wildcards.given.iter().zip(has_match).filter(|(_, has_match)| !has_match);
+        Self { functions, points, unmatched: unmatched.map(|(&text, _)| text.into()).collect() }
     }
 
     /// Whether the pattern begins in excluded code.
     pub fn hides(&self, pattern: &Pattern) -> bool {
-        pattern.owner.is_some_and(|owner| self.function(owner))
-            || matches!(pattern.steps(), [Step::Point(point), ..] if self.points.binary_search(point).is_ok())
+        let is_in = |list: &[Name], name: Option<Name>| {
+            name.is_some_and(|name| list.binary_search(&name).is_ok())
+        };
+        is_in(&self.functions, pattern.owner)
+            || is_in(&self.points, pattern.steps().first().and_then(|step| step.point()))
     }
-}
 
-impl Patterns {
-    pub fn new(settings: &SuspectSettings) -> Result<Self, SuspectsError> {
-        if settings.exclude.len() > MOST_PATTERNS {
-            return Err(SuspectsError::TooManyPatterns(settings.exclude.len()));
-        }
-        let defaults = if settings.default_excludes { DEFAULTS } else { &[] };
-        Ok(Self {
-            given: settings
-                .exclude
-                .iter()
-                .map(|text| Wildcard::new(text))
-                .collect::<Result<_, _>>()?,
-            defaults: defaults.iter().map(|text| Wildcard::new(text)).collect::<Result<_, _>>()?,
+    pub fn is_empty(&self) -> bool {
+        self.functions.is_empty() && self.points.is_empty()
+    }
+
+    pub fn sentence(&self, names: &Names) -> Option<String> {
+        let (noun, list) = if self.functions.is_empty() {
+            ("point", &self.points)
+        } else {
+            ("function", &self.functions)
+        };
+        (!list.is_empty()).then(|| {
+            let names = listed(names, list.iter().copied());
+            format!("Left out {} as test or library code: {names}.", counted(list.len(), noun))
         })
     }
 
-    pub fn apply(&self, names: &Names, profile: &Profile, _failing: &[Case]) -> Excluded {
-        let mut functions = BTreeMap::new();
-        for pattern in &profile.patterns {
-            if let (Some(owner), [step]) = (pattern.owner, pattern.steps()) {
-                let texts = functions.entry(owner).or_insert_with(|| vec![names[owner].to_owned()]);
-                if let Step::Point(point) = step {
-                    texts.extend(Location::of_point(&names[*point]).map(|at| at.file));
-                }
-            }
-        }
-        let matches = |wildcard: &Wildcard, texts: &[String]| {
-            texts.iter().any(|text| wildcard.glob.matches(text))
-        };
-        let unmatched = (self.given.iter())
-            .filter(|wildcard| !functions.values().any(|texts| matches(wildcard, texts)))
-            .map(|wildcard| wildcard.text.clone())
-            .collect();
-        functions
-            .retain(|_, texts| self.given.iter().chain(&self.defaults).any(|w| matches(w, texts)));
-        Excluded { functions: functions.into_keys().collect(), points: Vec::new(), unmatched }
+    pub fn advice(&self) -> Vec<String> {
+        let unmatched = self.unmatched.iter();
+        unmatched.map(|text| format!("The exclusion pattern `{text}` matches nothing.")).collect()
     }
+}
+
+fn functions_and_points(
+    wildcards: &Wildcards,
+    names: &Names,
+    profile: &Profile,
+    clues: &Clues,
+) -> [BTreeMap<Name, Code>; 2] {
+    let (mut functions, mut points) = (BTreeMap::new(), BTreeMap::new());
+    let mut files = HashMap::default();
+    // A function lies where all of its points do: some may be inlined from elsewhere.
+    let mut homes: HashMap<Name, Vec<usize>> = HashMap::default();
+    for (pattern, its) in profile.patterns.iter().zip(&clues.patterns) {
+        let is_suspect = its.occurs.tally.failing > 0;
+        match (pattern.owner, pattern.steps()) {
+            (Some(function), [Step::Start]) => {
+                let matches = wildcards.of_function(&names[function], its.most == 1);
+                functions.insert(function, Code { matches, is_suspect });
+            }
+            (owner, &[Step::Point(point)]) => {
+                let mut matches = Location::of_point(&names[point]).map_or_else(Vec::new, |at| {
+                    files.entry(at.file).or_insert_with_key(|file| wildcards.of_file(file)).clone()
+                });
+                if let Some(owner) = owner {
+                    let home = homes.entry(owner).or_insert_with(|| matches.clone());
+                    home.retain(|wildcard| matches.contains(wildcard));
+                }
+                matches.extend(wildcards.of_name(&names[point]));
+                points.entry(point).or_insert(Code { matches, is_suspect }).is_suspect |=
+                    is_suspect;
+            }
+            _ => {}
+        }
+    }
+    for (function, code) in &mut functions {
+        code.matches.extend(homes.remove(function).unwrap_or_default());
+    }
+    [functions, points]
 }

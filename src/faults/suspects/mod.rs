@@ -6,25 +6,34 @@
 //! from the profile alone; only a backtrace or a comparison goes back to the events.
 
 mod advice;
+mod alignment;
 mod clues;
 mod comparison;
 mod evidence;
 mod exclude;
+mod groups;
 mod profile;
 mod ranking;
 mod report;
+mod seeker;
+mod sites;
 mod stack;
 mod steps;
+mod wildcards;
 
 pub use comparison::{Comparison, ComparisonCell, ComparisonRow, ComparisonStep};
 pub use report::{FailureGroup, ReportQuery, Suspect, SuspectReport};
 pub use stack::{CallStack, StackFrame};
 
+use foldhash::fast::RandomState;
+use indexmap::{IndexMap, IndexSet};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::progress::Progress;
-use crate::trace::{Label, Name, Trace};
+use crate::trace::{Label, Run, Trace};
+use clues::{Clues, Tally};
 use exclude::Excluded;
 use profile::Profile;
 use ranking::{Ranked, Ranking};
@@ -34,7 +43,7 @@ use ranking::{Ranked, Ranking};
 #[serde(default)]
 #[ts(export)]
 pub struct SuspectSettings {
-    /// Wildcard patterns (`*`, `?`, `[a-z]`) for functions, points and source files.
+    /// Wildcard patterns (`*`, `?`) for functions, points and source files.
     pub exclude: Vec<String>,
     /// Also leave out what looks like test or library code, unless that is all there is.
     pub default_excludes: bool,
@@ -74,7 +83,7 @@ pub enum SuspectsError {
     NoPassingRun,
     #[error("cannot use the exclusion pattern {pattern:?}: {reason}")]
     BadPattern { pattern: String, reason: String },
-    #[error("{0} exclusion patterns are too many; the limit is {most}", most = exclude::MOST_PATTERNS)]
+    #[error("{0} exclusion patterns are too many; the limit is {most}", most = wildcards::MOST_PATTERNS)]
     TooManyPatterns(usize),
     #[error("{0:?} is not among the ranked functions and points")]
     UnknownSuspect(String),
@@ -119,17 +128,10 @@ impl Suspects {
         settings: &SuspectSettings,
         progress: Progress,
     ) -> Result<Self, SuspectsError> {
-        let patterns = exclude::Patterns::new(settings)?;
-        let mut bodies = indexmap::IndexSet::<usize, foldhash::fast::RandomState>::default();
-        let mut cases = |label| {
-            let mut cases = indexmap::IndexMap::<_, _, foldhash::fast::RandomState>::default();
-            for (index, run) in labelled(trace, label) {
-                let row = bodies.insert_full(run.body).0;
-                cases.entry(row).or_insert(Case { row, run: index, runs: 0 }).runs += 1;
-            }
-            cases.into_values().collect::<Vec<_>>()
-        };
-        let (failing, passing) = (cases(Label::Fail), cases(Label::Pass));
+        let wildcards = wildcards::Wildcards::new(settings)?;
+        let mut bodies = IndexSet::default();
+        let [failing, passing] =
+            [Label::Fail, Label::Pass].map(|label| cases(trace, label, &mut bodies));
         match (failing.is_empty(), passing.is_empty()) {
             (true, true) => return Err(SuspectsError::NoLabels),
             (true, false) => return Err(SuspectsError::NoFailingRun),
@@ -138,10 +140,18 @@ impl Suspects {
         }
         let bodies: Vec<_> = bodies.iter().map(|&body| &trace.bodies[body]).collect();
         let profile = Profile::new(&bodies, progress);
-        let excluded = patterns.apply(&trace.names, &profile, &failing);
-        let ranking = Ranking::new(&trace.names, &profile, &excluded, &failing, &passing);
-        let all = Contrast { failing, ranking };
-        Ok(Self { profile, passing, excluded, all, groups: Vec::new() })
+        let clues = Clues::new(&profile, &failing, &passing);
+        let excluded = Excluded::new(&wildcards, &trace.names, &profile, &clues);
+        let rank = |clues: &Clues| Ranking::new(&trace.names, &profile, &excluded, clues);
+        let groups: Vec<_> = groups::split(&profile, &excluded, &clues, &failing)
+            .into_par_iter()
+            .map(|failing| Contrast {
+                ranking: rank(&Clues::new(&profile, &failing, &passing)),
+                failing,
+            })
+            .collect();
+        let ranking = rank(&clues).led_by(groups.iter().map(|group| &group.ranking));
+        Ok(Self { profile, passing, excluded, all: Contrast { failing, ranking }, groups })
     }
 
     /// The first function that a failing run reaches, or the first such point if there is none.
@@ -167,26 +177,48 @@ impl Suspects {
         let unknown = SuspectsError::UnknownGroup { group, groups: self.groups.len() };
         self.groups.get(group).ok_or(unknown)
     }
+
+    /// A suspect that a failing run reaches, with the failing runs that its evidence is about.
+    fn reached(
+        &self,
+        trace: &Trace,
+        id: &SuspectId,
+        group: Option<usize>,
+    ) -> Result<(&Ranked, &[Case]), SuspectsError> {
+        let ranked = self.contrast(group)?.ranked(trace, id)?;
+        if ranked.reach.failing == 0 {
+            return Err(SuspectsError::NotReached(id.name.clone()));
+        }
+        Ok((ranked, &self.contrast(ranked.group.or(group))?.failing))
+    }
+
+    /// The runs that `failing` is set against, and itself.
+    fn compared(&self, failing: &[Case]) -> Tally {
+        Tally { failing: run_count(failing), passing: run_count(&self.passing) }
+    }
 }
 
 impl Contrast {
     fn ranked(&self, trace: &Trace, id: &SuspectId) -> Result<&Ranked, SuspectsError> {
-        let name: Option<Name> = trace.names.find(&id.name);
+        let name = trace.names.find(&id.name);
         let ranked = self.ranking.of(id.kind).iter().find(|ranked| Some(ranked.name) == name);
         ranked.ok_or_else(|| SuspectsError::UnknownSuspect(id.name.clone()))
-    }
-
-    /// The suspect, if a failing run reaches it.
-    fn reached(&self, trace: &Trace, id: &SuspectId) -> Result<&Ranked, SuspectsError> {
-        let ranked = self.ranked(trace, id)?;
-        let not_reached = || SuspectsError::NotReached(id.name.clone());
-        (ranked.reach.failing > 0).then_some(ranked).ok_or_else(not_reached)
     }
 }
 
 /// The runs that take part under `label`, with their indices.
-fn labelled(trace: &Trace, label: Label) -> impl Iterator<Item = (usize, &crate::trace::Run)> {
+fn labelled(trace: &Trace, label: Label) -> impl Iterator<Item = (usize, &Run)> {
     trace.runs.iter().enumerate().filter(move |(_, run)| run.label == Some(label) && !run.baseline)
+}
+
+/// Merges equal runs. `bodies` collects the distinct bodies, and so gives each its row.
+fn cases(trace: &Trace, label: Label, bodies: &mut IndexSet<usize, RandomState>) -> Vec<Case> {
+    let mut cases = IndexMap::<_, _, RandomState>::default();
+    for (index, run) in labelled(trace, label) {
+        let row = bodies.insert_full(run.body).0;
+        cases.entry(row).or_insert(Case { row, run: index, runs: 0 }).runs += 1;
+    }
+    cases.into_values().collect()
 }
 
 fn run_count(cases: &[Case]) -> u32 {

@@ -17,6 +17,9 @@ pub type PatternId = usize;
 pub struct Profile {
     /// Sorted, so that ids do not depend on how the work was shared out.
     pub patterns: Vec<Pattern>,
+    /// Each pattern's [`Pattern::premise`].
+    pub premises: Vec<PatternId>,
+    pub has_gaps: bool,
     /// Each row's (pattern, count), in no order.
     rows: Vec<Box<[(u32, u32)]>>,
 }
@@ -35,10 +38,13 @@ impl Profile {
             })
             .collect();
         let mut patterns: Vec<_> = parts.iter().flat_map(|part| &part.patterns).copied().collect();
-        patterns.par_sort_unstable();
+        patterns.sort_unstable();
         patterns.dedup();
+        let has_gaps = parts.iter().any(|part| part.has_gaps);
         let rows = parts.into_par_iter().flat_map_iter(|part| part.renumbered(&patterns)).collect();
-        Self { patterns, rows }
+        let premises =
+            patterns.par_iter().map(|pattern| place(&patterns, &pattern.premise())).collect();
+        Self { patterns, premises, has_gaps, rows }
     }
 
     /// The patterns that occur in a row, with their counts.
@@ -49,6 +55,11 @@ impl Profile {
     pub fn count(&self, row: usize, pattern: PatternId) -> u32 {
         self.row(row).find(|&(id, _)| id == pattern).map_or(0, |(_, count)| count)
     }
+}
+
+/// Where `pattern`, which must be there, is among the sorted `patterns`.
+fn place(patterns: &[Pattern], pattern: &Pattern) -> PatternId {
+    patterns.partition_point(|other| other < pattern)
 }
 
 /// An automaton whose states are patterns: a frame's state is its last steps. Most states have one
@@ -64,6 +75,7 @@ struct Counter {
     empty_states: Vec<Option<u32>>,
     /// The states with a count in the row being read.
     counted: Vec<u32>,
+    has_gaps: bool,
     rows: Vec<Box<[(u32, u32)]>>,
 }
 
@@ -72,12 +84,13 @@ struct State {
     /// (step code, state).
     successors: [(u32, u32); 2],
     count: u32,
-    /// The pattern without its first step, unless nothing would be left.
+    /// The state of [`Pattern::shorter`].
     shorter: Option<u32>,
 }
 
 const VACANT: u32 = u32::MAX;
 
+/// Tells a state's successors apart. Where a call is made from follows from the state.
 #[inline]
 fn code(step: Step) -> u32 {
     match step {
@@ -86,7 +99,7 @@ fn code(step: Step) -> u32 {
         Step::Return => 2,
         Step::Stop => 3,
         Step::Point(name) => 4 + 2 * name.0,
-        Step::Call(name) => 5 + 2 * name.0,
+        Step::Call { callee, .. } => 5 + 2 * callee.0,
     }
 }
 
@@ -121,7 +134,7 @@ impl Counter {
         if let Some(&state) = self.ids.get(&pattern) {
             return state;
         }
-        let shorter = pattern.endings().nth(1).map(|shorter| self.state(shorter));
+        let shorter = pattern.shorter().map(|shorter| self.state(shorter));
         let state = self.states.len() as u32;
         self.states.push(State { successors: [(VACANT, 0); 2], count: 0, shorter });
         self.patterns.push(pattern);
@@ -144,8 +157,7 @@ impl Counter {
     }
 
     fn renumbered(mut self, all: &[Pattern]) -> Vec<Box<[(u32, u32)]>> {
-        let id = |pattern| all.partition_point(|other| other < pattern) as u32;
-        let ids: Vec<_> = self.patterns.iter().map(id).collect();
+        let ids: Vec<_> = self.patterns.iter().map(|pattern| place(all, pattern) as u32).collect();
         for (pattern, _) in self.rows.iter_mut().flatten() {
             *pattern = ids[*pattern as usize];
         }
@@ -174,6 +186,10 @@ impl Walker for Counter {
             [(known, next), _] | [_, (known, next)] if known == code(step) => next,
             _ => self.rare_successor(*state, step),
         };
-        self.count(*state, 1);
+        if step == Step::Unknown {
+            self.has_gaps = true;
+        } else {
+            self.count(*state, 1);
+        }
     }
 }

@@ -3,11 +3,9 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::clues::Tally;
 use super::ranking::Ranked;
-use super::steps::Step;
 use super::{Contrast, SuspectKind, Suspects, SuspectsError, evidence, run_count};
-use crate::trace::{Location, Trace};
+use crate::trace::{Label, Location, Trace};
 
 /// How many names a summary lists.
 const LISTED: usize = 10;
@@ -65,6 +63,8 @@ pub struct Suspect {
     /// The runs that reach it.
     pub failing: u32,
     pub passing: u32,
+    /// In the ranking for all failing runs, the group that its score and evidence come from.
+    pub group: Option<usize>,
 }
 
 /// Failing runs that behave alike.
@@ -97,7 +97,7 @@ impl Suspects {
             failing: run_count(&contrast.failing),
             passing: run_count(&self.passing),
             advice: self.advice(trace, contrast),
-            excluded: None,
+            excluded: self.excluded.sentence(&trace.names),
             groups: self.groups.iter().map(|group| self.group(trace, group, query.limit)).collect(),
         })
     }
@@ -106,7 +106,7 @@ impl Suspects {
         let head = ReportQuery { limit: Some(LISTED), ..ReportQuery::default() };
         let bodies: foldhash::HashSet<_> =
             group.failing.iter().map(|case| trace.runs[case.run].body).collect();
-        let runs = super::labelled(trace, crate::trace::Label::Fail)
+        let runs = super::labelled(trace, Label::Fail)
             .filter(|(_, run)| bodies.contains(&run.body))
             .take(limit.map_or(usize::MAX, |_| LISTED));
         FailureGroup {
@@ -125,8 +125,9 @@ impl Suspects {
         kind: SuspectKind,
         query: &ReportQuery,
     ) -> (Vec<Suspect>, usize) {
-        let all =
-            Tally { failing: run_count(&contrast.failing), passing: run_count(&self.passing) };
+        let compared: Vec<_> =
+            self.groups.iter().map(|group| self.compared(&group.failing)).collect();
+        let all = self.compared(&contrast.failing);
         let ranking = contrast.ranking.of(kind);
         let search = query.search.trim().to_lowercase();
         let owner = |ranked: &Ranked| {
@@ -138,22 +139,25 @@ impl Suspects {
                 || names.any(|name| trace.names[name].to_lowercase().contains(&search))
         };
         let describe = |ranked: &Ranked| {
-            let point = match (kind, self.profile.patterns[ranked.clue.pattern].steps()) {
-                (SuspectKind::Point, _) => Some(ranked.name),
-                (_, [Step::Point(point), ..]) => Some(*point),
-                _ => None,
-            };
+            let all = ranked.group.map_or(all, |group| compared[group]);
             Suspect {
                 name: trace.names[ranked.name].into(),
                 kind,
                 score: ranked.score,
                 rank: ranking.partition_point(|other| other.score > ranked.score) + 1,
                 last_rank: ranking.partition_point(|other| other.score >= ranked.score),
-                evidence: evidence::sentence(&trace.names, &self.profile, &ranked.clue, all),
+                evidence: evidence::sentence(
+                    &trace.names,
+                    &self.profile,
+                    &ranked.clue,
+                    all,
+                    ranked.group,
+                ),
                 function: owner(ranked).map(|owner| trace.names[owner].into()),
-                location: point.and_then(|point| Location::of_point(&trace.names[point])),
+                location: ranked.point.and_then(|point| Location::of_point(&trace.names[point])),
                 failing: ranked.reach.failing,
                 passing: ranked.reach.passing,
+                group: ranked.group,
             }
         };
         let found: Vec<_> = ranking.iter().filter(is_sought).collect();

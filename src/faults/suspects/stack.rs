@@ -5,13 +5,14 @@ use itertools::Itertools;
 use serde::Serialize;
 use ts_rs::TS;
 
+use super::seeker::Seeker;
 use super::steps::{Pattern, Step, Walker, walk};
-use super::{Case, SuspectId, Suspects, SuspectsError, run_count};
+use super::{Case, SuspectId, SuspectKind, Suspects, SuspectsError, run_count};
 use crate::trace::{Location, Name, Trace};
 use crate::words::{counted, number};
 
 /// No further run is searched for stacks once this many events have been.
-const EVENT_BUDGET: usize = 20_000_000;
+const EVENT_BUDGET: usize = 5_000_000;
 
 /// A stack that occurs in failing runs.
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -51,18 +52,22 @@ impl CallStack {
 }
 
 impl Suspects {
-    /// The stack on which most failing runs show the suspect's evidence; of equals, the shortest.
+    /// The stack on which most failing runs show the suspect's evidence. Of stacks that are equally
+    /// common, it is the one with the most suspect callers, and then the shortest.
     pub fn backtrace(
         &self,
         trace: &Trace,
         suspect: &SuspectId,
         group: Option<usize>,
     ) -> Result<CallStack, SuspectsError> {
-        let contrast = self.contrast(group)?;
-        let clue = contrast.reached(trace, suspect)?.clue;
-        let shows = |case: &&Case| self.profile.count(case.row, clue.pattern) >= clue.times;
-        let showing: Vec<_> = contrast.failing.iter().filter(shows).copied().collect();
-        let mut tree = ContextTree::new(self.profile.patterns[clue.pattern], showing[0]);
+        let (ranked, failing) = self.reached(trace, suspect, group)?;
+        let not_reached = || SuspectsError::NotReached(suspect.name.clone());
+        let shows = |case: &Case| ranked.clue.holds(&self.profile, case.row);
+        let showing: Vec<_> = failing.iter().copied().filter(shows).collect();
+        let mut tree = ContextTree::new(
+            Seeker::new(&self.profile, ranked),
+            *showing.first().ok_or_else(not_reached)?,
+        );
         let (mut events, mut searched) = (0, 0);
         for &case in &showing {
             if events >= EVENT_BUDGET {
@@ -76,19 +81,21 @@ impl Suspects {
             events += body.len();
             searched += case.runs;
         }
-        let not_reached = || SuspectsError::NotReached(suspect.name.clone());
-        let (context, sighting) = tree.commonest().ok_or_else(not_reached)?;
+        let functions = self.contrast(group)?.ranking.of(SuspectKind::Function);
+        let scores = functions.iter().map(|function| (function.name, function.score)).collect();
+        let (context, sighting) = tree.commonest(&scores).ok_or_else(not_reached)?;
         let among = if searched < run_count(&showing) {
             format!("the first {}", counted(searched, "failing run"))
         } else {
-            counted(run_count(&contrast.failing), "failing run")
+            counted(run_count(failing), "failing run")
         };
+        let of_group = super::evidence::of_group(ranked.group);
         Ok(CallStack {
-            frames: tree.frames(trace, context, sighting.point),
+            frames: tree.frames(trace, context, ranked.point),
             run: trace.runs[sighting.first_run].name.clone(),
             thread: sighting.thread.map(|thread| trace.names[thread].into()),
             summary: format!(
-                "This stack leads to the evidence against `{}` in {} of {among}.",
+                "This stack leads to the evidence against `{}` in {} of {among}{of_group}.",
                 suspect.name,
                 number(sighting.runs)
             ),
@@ -96,21 +103,27 @@ impl Suspects {
     }
 }
 
-/// Every distinct stack of the runs walked so far, and on which of them a pattern occurs.
+/// Every distinct stack of the runs walked so far, and on which of them the evidence occurs.
 struct ContextTree {
-    sought: Pattern,
+    seeker: Seeker,
+    /// Callers come before their callees. The first stands for no frame at all.
     contexts: Vec<Context>,
-    ids: HashMap<(usize, Name, Option<Name>), usize>,
+    ids: HashMap<Call, usize>,
+    /// What is being walked.
     case: Case,
     thread: Option<Name>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Call {
+    caller: usize,
+    from: Option<Name>,
+    callee: Name,
+}
+
 #[derive(Default)]
 struct Context {
-    /// The outermost context, which stands for no frame at all, has none.
-    function: Option<Name>,
-    caller: usize,
-    call_site: Option<Name>,
+    call: Option<Call>,
     depth: usize,
     sighting: Option<Sighting>,
 }
@@ -120,50 +133,54 @@ struct Sighting {
     first_run: usize,
     last_run: usize,
     thread: Option<Name>,
-    point: Option<Name>,
 }
 
 struct Frame {
     context: usize,
     recent: Pattern,
-    last_point: Option<Name>,
 }
 
 impl ContextTree {
-    fn new(sought: Pattern, case: Case) -> Self {
-        Self {
-            sought,
-            contexts: vec![Context::default()],
-            ids: HashMap::default(),
-            case,
-            thread: None,
-        }
+    fn new(seeker: Seeker, case: Case) -> Self {
+        let contexts = vec![Context::default()];
+        Self { seeker, contexts, ids: HashMap::default(), case, thread: None }
     }
 
-    fn commonest(&self) -> Option<(usize, &Sighting)> {
+    fn commonest(&self, scores: &HashMap<Name, f64>) -> Option<(usize, &Sighting)> {
+        // The highest score among each context's callers. A sum would favour deep recursion.
+        let mut suspicion = vec![0.0_f64; self.contexts.len()];
+        for (id, context) in self.contexts.iter().enumerate() {
+            if let Some(call) = context.call
+                && let Some(outer) = self.contexts[call.caller].call
+            {
+                let score = scores.get(&outer.callee).filter(|_| outer.callee != call.callee);
+                suspicion[id] = suspicion[call.caller].max(score.copied().unwrap_or(0.0));
+            }
+        }
         let contexts = self.contexts.iter().enumerate();
         let sighted = contexts.filter_map(|(id, context)| Some((id, context.sighting.as_ref()?)));
-        sighted.min_by_key(|&(id, seen)| (std::cmp::Reverse(seen.runs), self.contexts[id].depth))
+        sighted.min_by(|&(a, seen_a), &(b, seen_b)| {
+            (seen_b.runs.cmp(&seen_a.runs))
+                .then(suspicion[b].total_cmp(&suspicion[a]))
+                .then(self.contexts[a].depth.cmp(&self.contexts[b].depth))
+        })
     }
 
+    /// The stack of a context whose innermost frame is at `point`.
     fn frames(&self, trace: &Trace, mut id: usize, mut point: Option<Name>) -> Vec<StackFrame> {
         let mut frames = Vec::new();
-        while let Context { function: Some(function), caller, call_site, depth, .. } =
-            self.contexts[id]
-        {
-            frames.push((function, point, depth - 1));
-            (id, point) = (caller, call_site);
+        while let Some(call) = self.contexts[id].call {
+            frames.push((call.callee, point));
+            (id, point) = (call.caller, call.from);
         }
-        let folded = frames.into_iter().rev().dedup_by_with_count(|a, b| (a.0, a.1) == (b.0, b.1));
-        let frame = |(repeats, (function, point, depth)): (usize, (Name, Option<Name>, usize))| {
-            StackFrame {
-                function: trace.names[function].into(),
-                depth,
-                repeats,
-                location: point.and_then(|point| Location::of_point(&trace.names[point])),
-            }
+        let mut depth = 0;
+        let frame = |(repeats, (function, point)): (usize, (Name, Option<Name>))| {
+            let location = point.and_then(|point| Location::of_point(&trace.names[point]));
+            depth += repeats;
+            let function = trace.names[function].into();
+            StackFrame { function, depth: depth - repeats, repeats, location }
         };
-        folded.map(frame).collect()
+        frames.into_iter().rev().dedup_with_count().map(frame).collect()
     }
 }
 
@@ -171,40 +188,23 @@ impl Walker for ContextTree {
     type Frame = Frame;
 
     fn open(&mut self, owner: Option<Name>, caller: Option<&Frame>) -> Frame {
-        let context = owner.zip(caller).map_or(0, |(function, caller)| {
-            let (caller, call_site) = (caller.context, caller.last_point);
-            *self.ids.entry((caller, function, call_site)).or_insert_with(|| {
-                let depth = self.contexts[caller].depth + 1;
-                self.contexts.push(Context {
-                    function: owner,
-                    caller,
-                    call_site,
-                    depth,
-                    sighting: None,
-                });
+        let context = owner.zip(caller).map_or(0, |(callee, caller)| {
+            let from = caller.recent.steps().last().and_then(|step| step.point());
+            let call = Call { caller: caller.context, from, callee };
+            *self.ids.entry(call).or_insert_with(|| {
+                let depth = self.contexts[call.caller].depth + 1;
+                self.contexts.push(Context { call: Some(call), depth, sighting: None });
                 self.contexts.len() - 1
             })
         });
-        Frame { context, recent: Pattern::new(owner, &[]), last_point: None }
+        Frame { context, recent: Pattern::new(owner, &[]) }
     }
 
     fn step(&mut self, frame: &mut Frame, step: Step, _: usize) {
-        if let Step::Point(point) = step {
-            frame.last_point = Some(point);
-        }
-        if frame.recent.owner != self.sought.owner {
-            return;
-        }
         frame.recent = frame.recent.then(step);
-        if frame.recent.ends_with(&self.sought) {
+        if self.seeker.finds(&frame.recent) {
             let Case { run, runs, .. } = self.case;
-            let first = Sighting {
-                runs,
-                first_run: run,
-                last_run: run,
-                thread: self.thread,
-                point: frame.last_point,
-            };
+            let first = Sighting { runs, first_run: run, last_run: run, thread: self.thread };
             let sighting = self.contexts[frame.context].sighting.get_or_insert(first);
             if std::mem::replace(&mut sighting.last_run, run) != run {
                 sighting.runs += runs;

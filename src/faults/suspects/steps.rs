@@ -9,14 +9,29 @@ pub enum Step {
     Unknown,
     Start,
     Point(Name),
-    Call(Name),
+    /// `from` is the last point before the call, which tells two calls of one function apart.
+    Call {
+        callee: Name,
+        from: Option<Name>,
+    },
     Return,
-    /// The run ended with this frame innermost, as after `exit` or a crash.
+    /// The run ended with this frame open, as after `exit` or a crash.
     Stop,
 }
 
+impl Step {
+    /// The point that the step is, or is taken from.
+    pub fn point(self) -> Option<Name> {
+        match self {
+            Self::Point(point) => Some(point),
+            Self::Call { from, .. } => from,
+            _ => None,
+        }
+    }
+}
+
 /// The most steps in a pattern.
-pub const LONGEST: usize = 3;
+const LONGEST: usize = 3;
 
 /// Steps in a row in one activation. A shorter pattern begins with [`Step::Unknown`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -43,10 +58,27 @@ impl Pattern {
         &self.steps[self.steps.iter().take_while(|&&step| step == Step::Unknown).count()..]
     }
 
-    /// The patterns that occur whenever this one does and end with it, itself included.
-    pub fn endings(&self) -> impl Iterator<Item = Self> {
-        let steps = self.steps();
-        (0..steps.len()).map(move |skipped| Self::new(self.owner, &steps[skipped..]))
+    /// The pattern without its first step, unless nothing would be left.
+    pub fn shorter(&self) -> Option<Self> {
+        let rest = self.steps().get(1..).filter(|rest| !rest.is_empty())?;
+        Some(Self::new(self.owner, rest))
+    }
+
+    /// What gives the pattern a chance to occur: its first step or, for a lone step, the start.
+    pub fn premise(&self) -> Self {
+        match self.steps() {
+            [] => *self,
+            [first, _, ..] => Self::new(self.owner, &[*first]),
+            _ => Self::new(self.owner, &[Step::Start]),
+        }
+    }
+
+    /// The step at which the activation chose the last one; a lone step stands for itself.
+    pub fn choice(&self) -> Step {
+        match self.steps() {
+            [.., choice, _] | [choice] => *choice,
+            [] => Step::Unknown,
+        }
     }
 
     pub fn ends_with(&self, ending: &Self) -> bool {
@@ -70,6 +102,7 @@ pub trait Walker {
 pub fn walk<W: Walker>(events: &Events, walker: &mut W) {
     let mut callers = Vec::new();
     let mut frame = walker.open(None, None);
+    let mut from = None;
     // What lies outside every frame starts with the run and again with each line of a sequence.
     let mut line_is_open = false;
     for (at, event) in events.iter().enumerate() {
@@ -78,30 +111,39 @@ pub fn walk<W: Walker>(events: &Events, walker: &mut W) {
             walker.step(&mut frame, Step::Start, at);
         }
         match event {
-            Event::Point(point) => walker.step(&mut frame, Step::Point(point), at),
+            Event::Point(point) => {
+                walker.step(&mut frame, Step::Point(point), at);
+                from = Some(point);
+            }
             Event::Enter(function) => {
-                walker.step(&mut frame, Step::Call(function), at);
+                walker.step(&mut frame, Step::Call { callee: function, from }, at);
                 let callee = walker.open(Some(function), Some(&frame));
-                callers.push(std::mem::replace(&mut frame, callee));
+                callers.push((std::mem::replace(&mut frame, callee), from.take()));
                 walker.step(&mut frame, Step::Start, at);
             }
             Event::Exit(_) => {
                 if let Some(caller) = callers.pop() {
                     walker.step(&mut frame, Step::Return, at);
-                    frame = caller;
+                    (frame, from) = caller;
                 }
             }
             Event::LineEnd if callers.is_empty() => {
                 walker.step(&mut frame, Step::Return, at);
-                frame = walker.open(None, None);
+                (frame, from) = (walker.open(None, None), None);
                 line_is_open = false;
             }
-            Event::Gap | Event::Reboot => walker.step(&mut frame, Step::Unknown, at),
+            Event::Gap | Event::Reboot => {
+                walker.step(&mut frame, Step::Unknown, at);
+                from = None;
+            }
             Event::LineEnd | Event::Thread(_) => {}
         }
     }
     if line_is_open {
         let last = if callers.is_empty() { Step::Return } else { Step::Stop };
-        walker.step(&mut frame, last, events.len() - 1);
+        let outer = callers.into_iter().rev().map(|(frame, _)| frame);
+        for mut frame in std::iter::once(frame).chain(outer) {
+            walker.step(&mut frame, last, events.len() - 1);
+        }
     }
 }

@@ -1,0 +1,166 @@
+//! Gathers the clues by the place in the program that they speak against.
+
+use std::collections::BTreeMap;
+
+use super::clues::{Bound, Clue, Clues, PatternClues, Tally};
+use super::exclude::Excluded;
+use super::profile::Profile;
+use super::steps::{Pattern, Step};
+use crate::trace::Name;
+
+/// What each complication takes off a clue's strength when one is chosen to be shown.
+const COMPLICATION: f64 = 0.97;
+
+/// A place in a function: its start, a point, or a call that no point comes before.
+pub struct Site {
+    /// The runs that reach it.
+    pub reach: Tally,
+    /// How often it runs, on average, in those runs.
+    pub mean_count: f64,
+    /// The strength of the best clue that it ran; that it went a certain way; that it, or a pattern
+    /// that it begins, ran often.
+    pub ran: f64,
+    pub branch: f64,
+    pub often: f64,
+    /// The same for a path of three steps through it, and for a pattern that it begins too seldom.
+    pub path: f64,
+    pub seldom: f64,
+    /// The number of ways to leave it and to come to it.
+    pub exits: u32,
+    pub entrances: u32,
+    pub evidence: Evidence,
+}
+
+/// The sites of one function, or of what lies outside all functions.
+#[derive(Default)]
+pub struct Body {
+    pub sites: BTreeMap<Step, Site>,
+    /// The best clue about how a caller comes to call it.
+    pub way_in: Option<Evidence>,
+    /// The best clue that is not about any one site.
+    pub other: Option<Evidence>,
+}
+
+/// A clue, and how worth showing it is: strong, and then simple.
+#[derive(Clone, Copy)]
+pub struct Evidence {
+    pub clue: Clue,
+    pub merit: f64,
+}
+
+impl Evidence {
+    fn new(clue: Clue, pattern: &Pattern, all: Tally) -> Self {
+        let complications = match clue.bound {
+            Bound::AtLeast(1) => 0,
+            Bound::AtLeast(_) | Bound::FewerThan(1) => 2,
+            Bound::FewerThan(_) => 3,
+        };
+        // A function's return says no more than its start, unless it is missing.
+        let is_return = pattern.steps() == [Step::Return];
+        let complications = complications + pattern.steps().len() + usize::from(is_return);
+        let simplicity: f64 = std::iter::repeat_n(COMPLICATION, complications).product();
+        Self { clue, merit: clue.tally.strength(all) * simplicity }
+    }
+
+    /// The one more worth showing; of equals, this one.
+    pub fn or(self, other: Self) -> Self {
+        if other.merit > self.merit { other } else { self }
+    }
+}
+
+/// A call belongs to the point that it is made from.
+fn site_of(step: Step) -> Step {
+    step.point().map_or(step, Step::Point)
+}
+
+/// The bodies of all functions that are not excluded.
+pub fn gather(
+    profile: &Profile,
+    excluded: &Excluded,
+    clues: &Clues,
+) -> BTreeMap<Option<Name>, Body> {
+    let mut bodies: BTreeMap<_, Body> = BTreeMap::new();
+    for (pattern, its) in clues.outside(profile, excluded) {
+        if let [step @ (Step::Start | Step::Point(_) | Step::Call { from: None, .. })] =
+            pattern.steps()
+        {
+            let site = Site::new(pattern, its, clues.all);
+            bodies.entry(pattern.owner).or_default().sites.insert(*step, site);
+        }
+    }
+    for (pattern, its) in clues.outside(profile, excluded) {
+        if let Some(body) = bodies.get_mut(&pattern.owner) {
+            body.add(pattern, its, clues.all);
+        }
+        if let [_, Step::Call { callee, .. }] = pattern.steps()
+            && let Some(body) = bodies.get_mut(&Some(*callee))
+        {
+            offer(&mut body.way_in, Evidence::new(its.occurs, pattern, clues.all));
+        }
+    }
+    bodies
+}
+
+fn offer(best: &mut Option<Evidence>, evidence: Evidence) {
+    *best = Some(best.map_or(evidence, |best| best.or(evidence)));
+}
+
+impl Site {
+    fn new(pattern: &Pattern, clues: &PatternClues, all: Tally) -> Self {
+        let reach = clues.occurs.tally;
+        Self {
+            reach,
+            mean_count: (clues.total as f64 / f64::from((reach.failing + reach.passing).max(1)))
+                .max(1.0),
+            ran: 0.0,
+            branch: 0.0,
+            often: 0.0,
+            path: 0.0,
+            seldom: 0.0,
+            exits: 0,
+            entrances: 0,
+            evidence: Evidence::new(clues.occurs, pattern, all),
+        }
+    }
+}
+
+impl Body {
+    fn add(&mut self, pattern: &Pattern, clues: &PatternClues, all: Tally) {
+        let steps = pattern.steps();
+        let Some(&first) = steps.first() else { return };
+        let [occurs, often, seldom] = [clues.occurs, clues.often, clues.seldom];
+        let evidence = |clue| Evidence::new(clue, pattern, all);
+        let raise = |best: &mut f64, clue: Clue| *best = best.max(clue.tally.strength(all));
+        let is_seen = occurs.tally != Tally::default();
+        let moves_on = is_seen && matches!(steps, [a, b] if site_of(*a) != site_of(*b));
+
+        if let Some(site) = self.sites.get_mut(&site_of(first)) {
+            match steps.len() {
+                1 => raise(&mut site.ran, occurs),
+                2 => raise(&mut site.branch, occurs),
+                _ => {}
+            }
+            // Nothing comes before the start, so a path through it has only two steps.
+            if let [Step::Start, _] = steps {
+                raise(&mut site.path, occurs);
+            }
+            raise(&mut site.often, often);
+            raise(&mut site.seldom, seldom);
+            site.exits += u32::from(moves_on);
+            site.evidence = site.evidence.or(evidence(occurs)).or(evidence(often));
+            // A run can lack a lone step by not reaching the site at all.
+            if steps.len() > 1 {
+                site.evidence = site.evidence.or(evidence(seldom));
+            }
+        }
+        if steps.len() == 1 {
+            offer(&mut self.other, evidence(occurs).or(evidence(seldom)));
+        }
+        if let Some(site) = steps.get(1).and_then(|&second| self.sites.get_mut(&site_of(second))) {
+            site.entrances += u32::from(moves_on);
+            if steps.len() == 3 {
+                raise(&mut site.path, occurs);
+            }
+        }
+    }
+}
