@@ -90,9 +90,12 @@ impl<R: Read> Read for Unpacked<R> {
             }))
         })?;
         self.bytes += count as u64;
-        let within_limit = limits::UNPACKED_BYTES.check(self.bytes);
-        within_limit.map(|()| count).map_err(|limit| io::Error::other(Error::from(limit)))
+        check_unpacked(self.bytes).map(|()| count)
     }
+}
+
+fn check_unpacked(bytes: u64) -> io::Result<()> {
+    limits::UNPACKED_BYTES.check(bytes).map_err(|limit| io::Error::other(Error::from(limit)))
 }
 
 /// Every frame of a zstd file in turn; the library's own reader stops after the first.
@@ -117,7 +120,9 @@ impl<R: Read> Zstd<R> {
             Err(FrameDecoderError::WindowSizeTooBig { .. }) => Err(io::Error::other(Error::new(
                 "its zstd window is past the limit of 128 MiB; unpack it, or pack it with --long=27",
             ))),
-            other => other.map_err(io::Error::other),
+            Err(other) => Err(io::Error::other(other)),
+            // A frame that states its size is refused before it is unpacked.
+            Ok(()) => check_unpacked(self.frame.content_size()),
         }
     }
 }

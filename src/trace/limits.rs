@@ -1,5 +1,7 @@
 //! The largest inputs that tracesift takes. Past one, it refuses at once and names the limit.
 
+use crate::words::number;
+
 /// A bound on one dimension of the input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limit {
@@ -17,7 +19,7 @@ pub const UNPACKED_BYTES: Limit = Limit { most: 32 << 30, of: "unpacked bytes" }
 
 /// The input is larger than a [`Limit`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("the input is past the limit of {} {}; analyse a part of it", .0.most, .0.of)]
+#[error("the input is past the limit of {} {}; analyse a part of it", number(.0.most), .0.of)]
 pub struct PastLimit(pub &'static Limit);
 
 impl Limit {

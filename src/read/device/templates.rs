@@ -6,7 +6,7 @@
 //! of all the logs to their templates.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
@@ -140,7 +140,7 @@ fn write_collapsed(draft: &mut Vec<u8>, text: &[u8]) {
 
 /// The template of each draft, given how often each occurs.
 pub fn settle(drafts: &BTreeMap<String, u64>) -> HashMap<&str, String> {
-    let masked = mask_names(drafts.keys().map(String::as_str));
+    let masked = mask_names(&drafts.keys().map(String::as_str).collect_vec());
     let parts = |draft| str::split(draft, char::from(EDGE));
     let mut by_shape = BTreeMap::<Vec<&str>, Vec<(&str, Vec<&str>)>>::new();
     for (draft, masked) in drafts.keys().zip(&masked) {
@@ -195,33 +195,56 @@ fn draft_words(draft: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// For each word of a draft, a hash of all the others and a hash of itself, without values.
-fn contexts(draft: &str) -> Vec<(u64, u64)> {
+/// A hash for each word of a draft, of its text without values and of its place.
+fn word_hashes(draft: &str) -> Vec<u64> {
+    let count = draft_words(draft).count() as u64;
     let hash = |(at, word): (u64, &str)| {
-        let fixed = word.split(char::from(EDGE)).step_by(2).collect_vec();
-        foldhash::quality::FixedState::default().hash_one((at, fixed))
+        let mut hasher = foldhash::quality::FixedState::default().build_hasher();
+        (at, count).hash(&mut hasher);
+        word.split(char::from(EDGE)).step_by(2).for_each(|fixed| fixed.hash(&mut hasher));
+        hasher.finish()
     };
-    let hashes = (0..).zip(draft_words(draft)).map(hash).collect_vec();
-    let sum = hashes.iter().fold(0u64, |sum, hash| sum.wrapping_add(*hash));
-    // A message of one or two words has too little left to be known by.
-    let hashes = hashes.iter().filter(|_| hashes.len() > 2);
-    hashes.map(|&own| (sum.wrapping_sub(own), own)).collect()
+    (0..).zip(draft_words(draft)).map(hash).collect()
 }
 
-/// Each draft, with a masked field for any word in which many drafts differ and nothing else.
-fn mask_names<'a>(drafts: impl Iterator<Item = &'a str> + Clone) -> Vec<String> {
-    let words = drafts.clone().flat_map(contexts).sorted_unstable().dedup();
-    let counts = words.map(|(context, _)| context).dedup_with_count();
-    let varied: HashSet<_> = counts.filter(|it| it.0 > FEW_WORDS).map(|it| it.1).collect();
-    let masked = |draft| {
-        let mut varies = contexts(draft).into_iter().map(|(it, _)| varied.contains(&it));
-        let shown = draft_words(draft).flat_map(move |word| match varies.next() {
-            Some(true) => [MASKED_FIELD, &word[word.trim_end_matches(WORD_ENDS).len()..]],
-            _ => [word, ""],
-        });
+/// For each word that is much rarer than half of its message, a hash of its place among the common
+/// words. Messages that differ only in their rare words have the same slots.
+fn slots(words: &[u64], uses: &HashMap<u64, usize>) -> Vec<Option<u64>> {
+    const RARER: usize = 8;
+    let uses = words.iter().map(|word| uses[word]).collect_vec();
+    // A message of one or two words would have too little left to be known by.
+    let typical = uses.iter().sorted_unstable().nth(words.len() / 2).filter(|_| words.len() > 2);
+    let is_rare = |at: usize| Some(&(uses[at] * RARER)) <= typical;
+    let common = (0..words.len()).filter(|&at| !is_rare(at)).map(|at| words[at]);
+    let context = common.fold(0, u64::wrapping_add);
+    (0..words.len()).map(|at| is_rare(at).then(|| context.wrapping_add(at as u64))).collect()
+}
+
+/// Each draft, with a masked field in every slot that many different words fill.
+fn mask_names(drafts: &[&str]) -> Vec<String> {
+    let words = drafts.iter().map(|draft| word_hashes(draft)).collect_vec();
+    let shapes: HashSet<_> = words.iter().collect();
+    let mut uses = HashMap::default();
+    shapes.iter().copied().flatten().for_each(|&word| *uses.entry(word).or_default() += 1);
+    let (mut filled, mut fillers) = (HashSet::default(), HashMap::<u64, usize>::default());
+    for shape in shapes {
+        for (slot, word) in slots(shape, &uses).into_iter().zip(shape) {
+            if let Some(slot) = slot.filter(|&slot| filled.insert((slot, word))) {
+                *fillers.entry(slot).or_default() += 1;
+            }
+        }
+    }
+    let masked = |(draft, words): (&&str, &Vec<u64>)| {
+        let shown =
+            draft_words(draft).zip(slots(words, &uses)).flat_map(|(word, slot)| match slot {
+                Some(slot) if fillers[&slot] > FEW_WORDS => {
+                    [MASKED_FIELD, &word[word.trim_end_matches(WORD_ENDS).len()..]]
+                }
+                _ => [word, ""],
+            });
         shown.collect()
     };
-    drafts.map(masked).collect()
+    drafts.iter().zip(&words).map(masked).collect()
 }
 
 #[cfg(test)]
@@ -277,6 +300,9 @@ mod tests {
             templates((0..99).map(|n| format!("user {} left at {n}", word(n)))),
             ["user <*> left at <*>"]
         );
+        let two = |n| format!("user {} has opened {}", word(n), word(n + 99));
+        assert_eq!(templates((0..99).map(two)), ["user <*> has opened <*>"]);
+        assert_eq!(templates((0..99).map(|n| format!("App: {0} {0}", word(n)))).len(), 99);
         assert_eq!(templates((0..12).map(|n| format!("now in {}", word(n)))).len(), 12);
     }
 }
