@@ -176,7 +176,7 @@ def scale(_: Path) -> Rows:
 
 
 def limits(corpus: Path) -> Rows:
-    file = inputs.calls(20_000, 1000, 6000)
+    file = inputs.calls(21_000, 1000, 6000)
     huge = visit("page", file, LISTED, samples=1)
     text = judged(
         f"{huge.megabytes:,.0f} MB, in {duration(huge.seconds)}", huge.megabytes < 1000
