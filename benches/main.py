@@ -210,7 +210,7 @@ def limits(corpus: Path) -> Rows:
         *site.glob("assets/*.js"),
         *site.glob("assets/*.css"),
     ]
-    loaded += site.glob("assets/*.wasm")
+    loaded += [*site.glob("assets/*.wasm"), *site.glob("assets/core-*")]
     size = sum(len(gzip.compress(path.read_bytes())) for path in loaded) / 1e6
     yield ["first load, with gzip", judged(f"{size:.2f} MB", size < 1), "1 MB"]
 

@@ -1,5 +1,6 @@
 //! Entrance and exit precision, the bug-relevant functions, and the backtrace that they form.
 
+use std::cmp::Reverse;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use foldhash::{HashMap, HashSet};
@@ -161,7 +162,9 @@ impl Behavior {
             ));
         }
         let boost = |function: &FunctionPrecision| function.boost.unwrap_or(f64::NEG_INFINITY);
-        functions.sort_by(|a, b| boost(b).total_cmp(&boost(a)).then_with(|| a.name.cmp(&b.name)));
+        functions.sort_unstable_by(|a, b| {
+            boost(b).total_cmp(&boost(a)).then_with(|| a.name.cmp(&b.name))
+        });
         Ok(BoostReport {
             backtrace: backtrace.into_iter().map(|name| trace.names[name].to_owned()).collect(),
             graphs: sample.all,
@@ -213,11 +216,9 @@ impl Behavior {
         let best = |candidates: &mut dyn Iterator<Item = Name>| {
             let measured =
                 candidates.filter_map(|name| Some((name, &functions[self.place(name)?])));
-            let merit = |function: &FunctionPrecision| (function.precision_out, function.boost);
-            let relevant =
-                measured.filter(|(_, function)| function.bug_relevant).sorted_by_key(|it| it.0);
-            let first_best = relevant.reduce(|a, b| if merit(b.1) > merit(a.1) { b } else { a });
-            first_best.map(|(name, _)| name)
+            let relevant = measured.filter(|(_, function)| function.bug_relevant);
+            let merits = relevant.map(|(name, it)| (it.precision_out, it.boost, Reverse(name)));
+            merits.reduce(|a, b| if b > a { b } else { a }).map(|(_, _, Reverse(name))| name)
         };
         let in_failing = |&(name, runs): &(Name, GraphCounts)| (runs.failing > 0).then_some(name);
         // Where each test is its own outermost function, none of those can have a boost.

@@ -5,6 +5,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{Dfs, EdgeRef, Reversed};
 
 use super::graph::{Edge, EdgeKind};
+use super::order::highest_first;
 use super::{Behavior, GraphCounts};
 use crate::trace::Name;
 
@@ -20,9 +21,9 @@ impl Behavior {
         self.functions.binary_search_by_key(&function, |&(name, _)| name).ok()
     }
 
-    /// How far apart the shares of failing and passing runs with something are, from 0 to 1.
-    pub(super) fn telling(&self, runs: GraphCounts) -> f64 {
-        runs.contrast(self.runs).abs()
+    /// The edges, by how far apart the shares of failing and passing runs with them are.
+    pub(super) fn most_telling_first(&self) -> Vec<(Edge, GraphCounts)> {
+        highest_first(&self.edges, |(_, runs)| runs.contrast(self.runs).abs())
     }
 }
 
@@ -64,9 +65,7 @@ impl<'a> CallGraph<'a> {
     /// Every function, by the most telling edge that can be made inside it. Within the callers of
     /// one edge, the outer come first.
     pub fn by_promise(&self) -> Vec<Name> {
-        let telling = |runs| self.behavior.telling(runs);
-        let mut edges: Vec<_> = self.behavior.edges.iter().collect();
-        edges.sort_by(|a, b| telling(b.1).total_cmp(&telling(a.1)));
+        let edges = self.behavior.most_telling_first();
         let owners = edges.iter().map(|(edge, _)| match edge.kind {
             EdgeKind::Call => edge.from,
             EdgeKind::Transition => edge.to,

@@ -4,13 +4,12 @@
 //! and there are millions. Here they are only counted: each connected subgraph of g has its closure
 //! within g, so c(g) is their number less the c of every smaller closed graph in g.
 
-use std::cmp::Reverse;
-
 use foldhash::HashMap;
 
 use super::bits;
 use super::closed::ClosedGraphs;
 use super::graph::{Edge, GraphSet, sorted_set};
+use super::order::places_by_falling;
 
 /// The budget, in states of the counting. Past it the support rises.
 const STATES: u64 = 1_000_000;
@@ -19,8 +18,8 @@ const MOST_EDGES: usize = 126;
 
 /// The closed graphs that the budget reaches, going from the commonest, and the c(g) of each.
 pub(super) fn multiplicities(graphs: &GraphSet, closed: ClosedGraphs) -> (ClosedGraphs, Vec<f64>) {
-    let mut order: Vec<_> = (0..closed.len()).collect();
-    order.sort_by_key(|&index| Reverse(closed.support(index)));
+    let supports: Vec<_> = (0..closed.len()).map(|at| f64::from(closed.support(at))).collect();
+    let order = places_by_falling(&supports);
     let mut last_in = vec![usize::MAX; graphs.edges.len()];
     let mut counts = vec![0; closed.len()];
     let mut states_left = STATES;

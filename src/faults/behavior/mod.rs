@@ -18,6 +18,7 @@ mod dot;
 mod features;
 mod frequent;
 mod graph;
+mod order;
 mod predict;
 mod sample;
 mod settings;
@@ -106,7 +107,8 @@ impl Behavior {
         }
         let mut behavior = Self::default();
         let mut seen = HashSet::default();
-        let (mut edges, mut functions, mut roots) = Default::default();
+        let mut edges = HashMap::default();
+        let (mut functions, mut roots) = (HashMap::default(), HashMap::default());
         for (chunk, bodies) in trace.bodies.chunks(BODIES_AT_ONCE).enumerate() {
             let graphs: Vec<_> = bodies.par_iter().map(Graph::of).collect();
             for (body, graph) in (chunk * BODIES_AT_ONCE..).zip(graphs) {
@@ -122,9 +124,9 @@ impl Behavior {
             }
         }
         Self {
-            edges: sorted(edges),
-            functions: sorted(functions),
-            roots: sorted(roots),
+            edges: sorted(Vec::from_iter(edges)),
+            functions: sorted(Vec::from_iter(functions)),
+            roots: sorted(Vec::from_iter(roots)),
             ..behavior
         }
     }
@@ -175,8 +177,7 @@ fn tally<K: Copy + Eq + std::hash::Hash>(
     keys.iter().for_each(|&key| counts.entry(key).or_default().add(runs));
 }
 
-fn sorted<K: Copy + Ord>(counts: HashMap<K, GraphCounts>) -> Vec<(K, GraphCounts)> {
-    let mut counts: Vec<_> = counts.into_iter().collect();
+fn sorted<K: Copy + Ord>(mut counts: Vec<(K, GraphCounts)>) -> Vec<(K, GraphCounts)> {
     counts.sort_unstable_by_key(|&(key, _)| key);
     counts
 }

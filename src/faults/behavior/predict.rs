@@ -8,6 +8,7 @@ use super::accuracy::{PrecisionRecall, Validation, says_failing, train};
 use super::curves::budget_warning;
 use super::features::Features;
 use super::graph::{Graph, GraphSet, sorted_set};
+use super::order::highest_first;
 use super::{BODIES_AT_ONCE, Behavior, BehaviorError, BoostSettings};
 use crate::progress::Progress;
 use crate::trace::{Label, Run, Trace};
@@ -76,8 +77,7 @@ impl Behavior {
             let label = if says_failing(score) { Label::Fail } else { Label::Pass };
             Prediction { run: index, name: run.name.clone(), label, score, unseen_edges }
         };
-        let mut runs: Vec<_> = unlabelled().map(predict).collect();
-        runs.sort_by(|a, b| b.score.total_cmp(&a.score));
+        let runs = highest_first(&unlabelled().map(predict).collect::<Vec<_>>(), |run| run.score);
 
         let mut warnings = sample.warnings();
         let warn = |support| budget_warning(settings.features, support, features.closed.len());

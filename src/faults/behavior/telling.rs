@@ -10,7 +10,8 @@ use ts_rs::TS;
 use super::GraphCounts;
 use super::bits;
 use super::close_mine::{MiningBudget, close_mine};
-use super::graph::{Edge, EdgeKind, GraphSet};
+use super::graph::{Edge, EdgeKind, GraphSet, sorted_set};
+use super::order::places_by_falling;
 use super::sample::Sample;
 use crate::trace::Trace;
 use crate::words::{counted, number};
@@ -53,13 +54,11 @@ pub(super) fn telling_subgraphs(
     };
     let contrasts: Vec<_> =
         (0..closed.len()).map(|at| counts(at).contrast(sample.counts)).collect();
-    let best_first = (0..closed.len())
-        .filter(|&index| contrasts[index] > 0.0)
-        .sorted_by(|&a, &b| contrasts[b].total_cmp(&contrasts[a]));
+    let best_first = places_by_falling(&contrasts).into_iter().filter(|&at| contrasts[at] > 0.0);
 
     let place = |&edge: &usize| shown.partition_point(|other| *other < graphs.edges[edge]);
     let describe = |index: usize| {
-        let edges: Vec<_> = closed.edges(index).sorted().collect();
+        let edges = sorted_set(closed.edges(index));
         let key = key_edges(&graphs, &edges, passing.clone());
         let named = key.iter().map(|&edge| phrase(trace, graphs.edges[edge])).join("; ");
         let summary = format!(

@@ -8,8 +8,9 @@ use ts_rs::TS;
 
 use super::calls::CallGraph;
 use super::graph::{Edge, EdgeKind};
+use super::order::highest_first;
 use super::telling::{TellingSubgraph, telling_subgraphs};
-use super::{Behavior, BehaviorError, GraphCounts};
+use super::{Behavior, BehaviorError, GraphCounts, sorted};
 use crate::trace::{Name, Trace};
 
 /// A limited view has at most this many edges for each function that it may hold.
@@ -86,8 +87,7 @@ impl Behavior {
             function.ok_or_else(|| BehaviorError::NoSuchFunction(name.clone()))
         };
         let focus = query.focus.as_ref().map(find).transpose()?;
-        let mut ranked: Vec<_> = self.edges.iter().collect();
-        ranked.sort_by(|a, b| self.telling(b.1).total_cmp(&self.telling(a.1)));
+        let mut ranked = self.most_telling_first();
         let centre = focus
             .or(ranked.first().map(|(edge, _)| edge.from))
             .or(self.functions.first().map(|&(name, _)| name))
@@ -99,17 +99,17 @@ impl Behavior {
         let place = |name: Name| shown.get_index_of(&name);
         ranked.retain(|(edge, _)| place(edge.from).and(place(edge.to)).is_some());
         // Calls hold the drawing together, so transitions go first.
-        ranked.sort_by_key(|(edge, _)| edge.kind);
+        ranked = highest_first(&ranked, |(edge, _)| f64::from(edge.kind == EdgeKind::Call));
         let hidden_edges = ranked.len().saturating_sub(most.saturating_mul(EDGES_PER_FUNCTION));
         ranked.truncate(ranked.len() - hidden_edges);
-        ranked.sort_by_key(|(edge, _)| edge);
+        let ranked = sorted(ranked);
 
-        let edge = |&&(Edge { from, to, kind }, runs): &&(Edge, GraphCounts)| {
+        let edge = |&(Edge { from, to, kind }, runs): &(Edge, GraphCounts)| {
             let GraphCounts { failing, passing } = runs;
             let contrast = runs.contrast(self.runs);
             Some(GraphEdge { from: place(from)?, to: place(to)?, kind, failing, passing, contrast })
         };
-        let shown_edges: Vec<_> = ranked.iter().map(|&&(edge, _)| edge).collect();
+        let shown_edges: Vec<_> = ranked.iter().map(|&(edge, _)| edge).collect();
         Ok(GraphView {
             nodes: self.nodes(trace, &calls, &shown, focus),
             edges: ranked.iter().filter_map(edge).collect(),
@@ -121,7 +121,7 @@ impl Behavior {
     }
 
     /// Up to `most` functions, breadth first from the end of `path`. `ranked` edges are best first.
-    fn neighbourhood(&self, path: &[Name], ranked: &[&(Edge, GraphCounts)], most: usize) -> Shown {
+    fn neighbourhood(&self, path: &[Name], ranked: &[(Edge, GraphCounts)], most: usize) -> Shown {
         let mut neighbours: HashMap<Name, Vec<Name>> = HashMap::default();
         for (edge, _) in ranked {
             neighbours.entry(edge.from).or_default().push(edge.to);
