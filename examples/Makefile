@@ -21,6 +21,7 @@ BOARD := $(wildcard firmware/board/*) ../probes/tracesift_mote.h
 
 all: firmware programs
 record: record-firmware record-programs
+	(gcc -dumpmachine; gcc -dumpfullversion; avr-gcc -dumpversion) > $(RECORDED)/compilers.txt
 
 firmware: $(foreach name,$(FIRMWARE),$(addprefix $(BUILD)/$(name)/,buggy.elf fixed.elf simulate))
 record-firmware: $(foreach name,$(FIRMWARE),$(addprefix $(RECORDED)/$(name),.txt.gz .fixed.txt.gz .names.csv))

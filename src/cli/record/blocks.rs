@@ -58,7 +58,7 @@ pub fn name(
 
 /// The lines of the code from `start` up to the call that returns to `end`, in order.
 fn lines(function: &OwnFunction, start: u64, end: u64) -> Vec<u32> {
-    /// No call instruction is longer, and none is shorter by as much as a whole instruction.
+    /// The longest call instruction. A row that starts within it belongs to the next block.
     const CALL_BYTES: u64 = 6;
     let rows = &function.lines;
     let first = rows.partition_point(|&(address, _)| address <= start).saturating_sub(1);

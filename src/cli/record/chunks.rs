@@ -29,7 +29,7 @@ const EVENTS: u32 = 3;
 type Chunk = [u8; CHUNK_BYTES];
 
 /// What a hook of the runtime saw.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Hook {
     Enter,
     Exit,
@@ -37,7 +37,7 @@ pub enum Hook {
 }
 
 /// One call of a hook.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct RawEvent {
     pub hook: Hook,
     /// A key of [`Recording::modules`].

@@ -7,19 +7,18 @@ use anyhow::{Context, Result, ensure};
 use super::probe;
 
 /// Optimisation would merge and move the blocks that the ranking is about.
-const FLAGS: [&str; 6] = [
-    "-g",
-    "-O0",
-    "-U_FORTIFY_SOURCE",
-    "-fno-omit-frame-pointer",
+const FLAGS: [&str; 6] =
+    ["-g", "-gz=none", "-O0", "-U_FORTIFY_SOURCE", "-fno-omit-frame-pointer", "-DTRACESIFT"];
+const GCC_FLAGS: [&str; 3] = [
     "-finstrument-functions",
-    "-DTRACESIFT",
+    "-finstrument-functions-exclude-file-list=/include/c++/",
+    "-fsanitize-coverage=trace-pc",
 ];
-const GCC_FLAGS: [&str; 2] =
-    ["-fsanitize-coverage=trace-pc", "-finstrument-functions-exclude-file-list=/include/c++/"];
-/// This is `-fsanitize-coverage=bb,trace-pc,no-prune`, said past the driver. The driver would also
-/// link a sanitizer's runtime, which is often not installed and turns crashes into exit status 1.
-const CLANG_FLAGS: [&str; 7] = [
+const CLANG_FLAGS: [&str; 8] = [
+    // Plain -finstrument-functions refers to always-inline functions that libstdc++ does not export.
+    "-finstrument-functions-after-inlining",
+    // This is -fsanitize-coverage=bb,trace-pc,no-prune, said past the driver. The driver would also
+    // link a sanitizer's runtime, which is often not installed and turns crashes into exit status 1.
     "-Xclang",
     "-fsanitize-coverage-type=2",
     "-Xclang",

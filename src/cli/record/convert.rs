@@ -8,13 +8,15 @@ use anyhow::{Context, Result};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use indexmap::map::{Entry, IndexMap};
 
 use super::chunks::{Hook, RawEvent, RawRun, Recording};
 use super::frames::{self, Step};
 use super::program::Program;
 use crate::read::write_text;
 use crate::trace::limits::PastLimit;
-use crate::trace::{Builder, Event, Label, Name};
+use crate::trace::{Builder, Event, Label};
 
 /// The programs that tests ran, each read once. The time tells a rebuilt one from the old.
 pub struct Programs {
@@ -60,43 +62,45 @@ pub fn compressed_trace(
     let mut builder = Builder::default();
     builder.begin_source(name, "trace");
     builder.begin_run(name).label = Some(label);
-    let mut places = HashMap::default();
+    // A run has millions of events but few distinct ones, so each is resolved and stored once.
+    let mut distinct = IndexMap::<_, Option<Step>, RandomState>::default();
     for (number, chunks) in (1..).zip(run.threads.values()) {
-        let mut steps = Vec::new();
-        for event in recording.events(chunks)? {
-            let key = (event.module, event.address);
-            let place = match places.get(&key) {
-                Some(&known) => known,
-                None => *places.entry(key).or_insert(place(event, modules, &mut builder)?),
+        let (mut indices, mut last_was_own) = (Vec::new(), false);
+        for mut event in recording.events(chunks)? {
+            // Sharing a stack frame with library code that is left out says nothing.
+            event.same_frame &= last_was_own;
+            let entry = distinct.entry(event);
+            indices.push(entry.index() as u32);
+            last_was_own = match entry {
+                Entry::Occupied(entry) => entry.get().is_some(),
+                Entry::Vacant(entry) => entry.insert(step(event, modules, &mut builder)?).is_some(),
             };
-            let RawEvent { hook, same_frame, .. } = event;
-            steps.extend(place.map(|(function, block)| Step { hook, function, block, same_frame }));
         }
-        if run.threads.len() > 1 && !steps.is_empty() {
+        let mut steps = indices.iter().filter_map(|&index| distinct[index as usize]).peekable();
+        if run.threads.len() > 1 && steps.peek().is_some() {
             let thread = builder.name(&number.to_string())?;
             builder.thread(thread)?;
         }
-        frames::add_thread(&mut builder, steps.into_iter())?;
+        frames::add_thread(&mut builder, steps)?;
     }
     if run.cut {
         builder.push(Event::Gap)?;
     }
-    let mut compressed = GzEncoder::new(Vec::new(), Compression::new(2));
+    let mut compressed = GzEncoder::new(Vec::new(), Compression::fast());
     write_text(&builder.finish(), &mut compressed)?;
     Ok(compressed.finish()?)
 }
 
-/// The function and block of an event, unless it is outside the project's code.
-fn place(
+/// An event with its names, unless it is outside the project's code.
+fn step(
     event: RawEvent,
     modules: &Modules,
     builder: &mut Builder,
-) -> Result<Option<(Name, Option<Name>)>, PastLimit> {
-    let (program, address) = (modules.get(&event.module), event.address.into());
-    let Some(function) = program.and_then(|program| program.function(address)) else {
-        return Ok(None);
-    };
-    let block =
-        program.filter(|_| event.hook == Hook::Block).and_then(|found| found.block(address));
-    Ok(Some((builder.name(&function.name)?, block.map(|block| builder.name(block)).transpose()?)))
+) -> Result<Option<Step>, PastLimit> {
+    let (RawEvent { hook, same_frame, .. }, address) = (event, event.address.into());
+    let Some(program) = modules.get(&event.module) else { return Ok(None) };
+    let Some(function) = program.function(address) else { return Ok(None) };
+    let block = (hook == Hook::Block).then(|| program.block(address)).flatten();
+    let block = block.map(|block| builder.name(block)).transpose()?;
+    Ok(Some(Step { hook, function: builder.name(&function.name)?, block, same_frame }))
 }

@@ -1,7 +1,7 @@
 //! Turns one thread's hook calls into well-nested events, with each block in its own frame.
 //!
-//! Compilers call the hook of a function's first block before its entry hook, GCC may call that of
-//! its last after the exit hook, and `longjmp` and Clang's exceptions skip exit hooks altogether.
+//! GCC calls the hook of a function's first block before its entry hook, and may call that of its
+//! last after the exit hook. Also, `longjmp` and Clang's exceptions skip exit hooks altogether.
 
 use std::iter::Peekable;
 
@@ -80,8 +80,15 @@ impl Frames<'_> {
             }
             self.block(step)?;
         }
+        let was_inlined = self.hosts.last() != Some(&exit.function);
         self.builder.exit(exit.function)?;
         self.hosts.truncate(self.builder.stack().len());
+        // So does a call of another function, which must not be taken for an inlined one.
+        if called_again.is_none()
+            && let Some(next) = steps.next_if(|next| next.hook == Hook::Enter)
+        {
+            return self.enter(next.function, was_inlined && next.same_frame);
+        }
         called_again.map_or(Ok(()), |first| {
             self.enter(first.function, false)?;
             self.block(first)
@@ -133,6 +140,11 @@ mod tests {
     #[test]
     fn a_jump_closes_the_frames_that_it_leaves() {
         assert_eq!(nested("f1 =>f g1 =>g h1 =>h f2"), "f( f1 g( g1 h( h1 ) ) f2");
+    }
+
+    #[test]
+    fn the_entry_hook_may_also_come_first() {
+        assert_eq!(nested(">f =f1 >g =g1 =<g =>h =h1 f2"), "f( f1 g( g1 ) h( h1 ) f2");
     }
 
     #[test]

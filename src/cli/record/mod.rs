@@ -21,6 +21,7 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 
 use self::folder::{Earlier, Folder};
+use super::terminal;
 use crate::words::counted;
 
 const EXAMPLES: &str = "\
@@ -112,17 +113,21 @@ pub fn run(args: Args) -> Result<()> {
         let said = errors.lines().next().map(|line| format!(" (it said: {line})"));
         bail!(
             "`{name}` ran no instrumented code{}; check the command, and build the program with \
-             `tracesift compile`",
+             `tracesift compile` (for Python, see `tracesift probe --help`)",
             said.unwrap_or_default()
         );
     }
     for warning in tally.warnings() {
-        eprintln!("warning: {warning}");
+        terminal::warning(&warning);
     }
     anyhow::ensure!(tally.runs() > 0, "no run was recorded");
     folder.publish()?;
     let output = args.output.to_string_lossy();
-    eprintln!("Recorded {} in {output}: {}.", counted(tally.runs(), "run"), tally.outcomes());
-    eprintln!("Next: tracesift suspects {}", shlex::try_quote(&output)?);
+    let (runs, outcomes, word) =
+        (counted(tally.runs(), "run"), tally.outcomes(), shlex::try_quote(&output)?);
+    terminal::note(&format!(
+        "recorded {runs} in {output}: {outcomes}
+next: tracesift suspects {word}"
+    ));
     Ok(())
 }

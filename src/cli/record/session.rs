@@ -4,7 +4,6 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard};
 
 use anyhow::{Context, Result};
-use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 
 use super::Args;
@@ -14,6 +13,7 @@ use super::folder::Folder;
 use super::process::Shell;
 use super::suite::Test;
 use super::tally::Tally;
+use crate::cli::bar::PROGRESS;
 use crate::trace::Label;
 
 /// How often `--until-both` tries, unless `--repeat` says.
@@ -28,7 +28,6 @@ struct Session<'a> {
     next: AtomicUsize,
     shell: Shell,
     programs: Programs,
-    bar: ProgressBar,
     state: Mutex<State>,
 }
 
@@ -41,7 +40,6 @@ struct State {
 pub fn record(args: &Args, tests: &[Test], folder: &Folder) -> Result<Tally> {
     let rounds = args.repeat.unwrap_or(if args.until_both { MOST_TRIES } else { 1 });
     let executions = tests.len() * rounds as usize;
-    let style = ProgressStyle::with_template("Recording {wide_bar} {pos}/{len}  {msg}")?;
     let session = Session {
         args,
         tests,
@@ -50,7 +48,6 @@ pub fn record(args: &Args, tests: &[Test], folder: &Folder) -> Result<Tally> {
         next: AtomicUsize::new(0),
         shell: Shell::new(args.timeout)?,
         programs: Programs::new(std::env::current_dir()?.canonicalize()?),
-        bar: ProgressBar::new(executions as u64).with_style(style),
         state: Mutex::new(State { tally: Tally::default(), seen: vec![[false; 2]; tests.len()] }),
     };
     let jobs = args.jobs.map_or_else(std::thread::available_parallelism, Ok)?.get();
@@ -59,7 +56,6 @@ pub fn record(args: &Args, tests: &[Test], folder: &Folder) -> Result<Tally> {
             (0..jobs.min(executions)).map(|_| scope.spawn(|| session.work())).collect();
         workers.into_iter().try_for_each(|worker| worker.join().expect("a worker does not panic"))
     });
-    session.bar.finish_and_clear();
     result.map(|()| std::mem::take(&mut session.state().tally))
 }
 
@@ -78,8 +74,8 @@ impl Session<'_> {
             if !(self.args.until_both && has_both) {
                 self.execute(execution).inspect_err(|_| self.stop_all())?;
             }
-            self.bar.set_message(self.state().tally.outcomes());
-            self.bar.inc(1);
+            let stage = format!("Recording ({})", self.state().tally.outcomes());
+            PROGRESS(&stage, execution as u64 + 1, self.executions as u64);
         }
     }
 
@@ -117,6 +113,8 @@ impl Session<'_> {
         let State { tally, seen } = &mut *self.state();
         seen[index][usize::from(label == Label::Fail)] = true;
         tally.timed_out.extend(ended.status.is_none().then(|| name.clone()));
+        let is_suite = recording.runs.iter().any(|run| run.name.is_some());
+        tally.stopped.extend((is_suite && ended.code().is_none()).then(|| name.clone()));
         tally.overfull.extend(recording.full.then_some(name));
         for (run, name, label) in runs {
             tally.count(label);

@@ -9,6 +9,8 @@ pub struct Tally {
     pub failing: usize,
     /// The names of the tests or runs that each thing befell.
     pub timed_out: Vec<String>,
+    /// These held many runs, and crashed or timed out.
+    pub stopped: Vec<String>,
     pub cut: Vec<String>,
     pub overfull: Vec<String>,
     pub unjudged: Vec<String>,
@@ -36,6 +38,7 @@ impl Tally {
         let silent: Vec<_> = self.silent.iter().map(|(name, _)| name.clone()).collect();
         let troubles = [
             (&self.timed_out, "timed out, which counts as failing", "--timeout allows longer"),
+            (&self.stopped, "of a suite ended early", "its later tests did not run"),
             (&self.cut, "had more events than were kept", "--max-events keeps more"),
             (&self.overfull, "filled the 1 GiB for one command", "run fewer tests in each"),
             (&self.unjudged, "had no label", "the reference crashed or timed out"),
