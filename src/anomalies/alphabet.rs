@@ -22,6 +22,11 @@ pub fn marked(events: &[Symbol]) -> impl Iterator<Item = Symbol> + Clone + '_ {
     [START].into_iter().chain(events.iter().copied()).chain([END])
 }
 
+/// A name within a sentence.
+pub fn quoted(name: &str) -> String {
+    format!("`{}`", name.replace('`', "'"))
+}
+
 struct Letter {
     event: Event,
     own: String,
@@ -131,15 +136,24 @@ impl Alphabet {
         &self.display(symbol)[written(self.event(symbol), "").len()..]
     }
 
-    /// An event within a sentence: quoted if it has spaces, and shortened if it is long.
+    /// An event within a sentence: in backticks unless it is a number, and shortened if it is long.
     pub fn phrase(&self, symbol: Symbol) -> String {
         const LONGEST: usize = 60;
         let name = self.display(symbol);
         match name.char_indices().nth(LONGEST) {
-            Some((cut, _)) => format!("“{}…”", &name[..cut]),
-            None if symbol > END && name.contains(' ') => format!("“{name}”"),
-            None => name.into(),
+            _ if symbol <= END || self.is_number(symbol) => name.into(),
+            Some((cut, _)) => quoted(&format!("{}…", &name[..cut])),
+            None => quoted(name),
         }
+    }
+
+    /// The same as a subject: a bare number becomes `event 7`.
+    pub fn noun(&self, symbol: Symbol) -> String {
+        format!("{}{}", if self.is_number(symbol) { "event " } else { "" }, self.phrase(symbol))
+    }
+
+    fn is_number(&self, symbol: Symbol) -> bool {
+        self.display(symbol).parse::<i64>().is_ok()
     }
 
     /// Events within a sentence. Only the first few of many are written.

@@ -22,15 +22,11 @@ pub fn check(capture: &Capture) -> Option<BaselineCheck> {
     if !groups.has_baseline {
         return None;
     }
-    let (known, new) = (total(&groups.baseline_counts), total(&groups.counts));
-    let mut in_capture = vec![0.0; patterns.all.len()];
-    for (patterns, &count) in patterns.of_group.iter().zip(&groups.counts) {
-        patterns.iter().for_each(|&pattern| in_capture[pattern as usize] += f64::from(count));
-    }
+    let (known, new) = (total(&groups.baseline_counts), capture.captured);
     let shares = |pattern: usize| {
         (
             Share::new(patterns.holders[pattern], known as f64),
-            Share::new(in_capture[pattern], new as f64),
+            Share::new(patterns.in_capture[pattern], new as f64),
         )
     };
 
@@ -52,10 +48,13 @@ pub fn check(capture: &Capture) -> Option<BaselineCheck> {
         )
     });
 
+    // A device that never completes a cycle must not pass for healthy.
+    let silent = (new == 0).then(|| "The capture has no whole segment.".into());
+    let differences: Vec<String> = words.chain(silent).collect();
     let departs = !differences.is_empty();
     let verb = if departs { "departs" } else { "does not clearly depart" };
     let text = format!("The capture {verb} from the baseline of {}.", counted(known, "segment"));
-    Some(BaselineCheck { segments: known as usize, departs, text, differences: words.collect() })
+    Some(BaselineCheck { segments: known as usize, departs, text, differences })
 }
 
 /// Minus the logarithm of a bound on the chance that the segments with a pattern fall so unevenly.

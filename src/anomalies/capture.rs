@@ -11,6 +11,8 @@ pub struct Capture {
     pub segments: Segments,
     pub groups: Groups,
     pub patterns: Patterns,
+    /// How many whole segments the capture has.
+    pub captured: u64,
 }
 
 impl Capture {
@@ -21,8 +23,8 @@ impl Capture {
 
     /// The events and single steps that a group has, as pattern numbers.
     pub fn plain_patterns(&self, group: usize) -> impl Iterator<Item = usize> + Clone {
-        let all = self.patterns.of_group[group].iter().map(|&pattern| pattern as usize);
-        all.filter(|&pattern| self.patterns.all[pattern].is_plain())
+        let grams = self.patterns.grams.vectors.get(group).iter().map(|&(gram, _)| gram as usize);
+        grams.filter(|&pattern| self.patterns.all[pattern].is_plain())
     }
 
     pub fn phrase(&self, pattern: usize) -> String {

@@ -7,6 +7,7 @@ use smartcore::decomposition::pca::{PCA, PCAParameters};
 use smartcore::linalg::basic::arrays::Array;
 use smartcore::linalg::basic::matrix::DenseMatrix;
 
+use super::segments::Segment;
 use super::{Anomalies, MapPoint, Timeline, TimelineMark, TimelineMarkKind, TimelinePoint};
 
 const MOST_POINTS: usize = 10_000;
@@ -15,12 +16,17 @@ const MAPPED: usize = 500;
 /// The map's coordinates come from this many patterns: those that divide its groups most evenly.
 const MAP_PATTERNS: usize = 48;
 
+/// Parts groups that would cover each other, and keeps the matrix from being singular.
+const JITTER: f64 = 0.1;
+/// Coordinates are rounded, as the library's last digits differ between platforms.
+const GRID: f64 = 1000.0;
+
 impl Anomalies {
     /// The stream in at most `points` stretches.
     pub fn timeline(&self, points: usize) -> Timeline {
         let segments = &self.capture.segments;
         let width = segments.all.len().div_ceil(points.clamp(1, MOST_POINTS)).max(1);
-        let point = |(stretch, chunk): (usize, &[super::segments::Segment])| {
+        let point = |(stretch, chunk): (usize, &[Segment])| {
             let whole = chunk.iter().enumerate().filter_map(|(at, it)| Some((at, it.group()?)));
             let (at, group) = whole.min_by_key(|&(_, group)| self.ranking.rank(group))?;
             let index = stretch * width + at;
@@ -75,18 +81,21 @@ impl Anomalies {
             (count.abs_diff(shown.len() - count), pattern)
         });
         let columns: Vec<u32> = even.map(|(_, &pattern)| pattern).collect();
-        let row = |&group: &usize| {
-            columns.iter().map(|pattern| f64::from(of_group[group].contains(pattern))).collect()
+        let mut random = fastrand::Rng::with_seed(0);
+        let mut row = |group| {
+            let has =
+                |&pattern: &u32| f64::from(self.capture.patterns.has(group, pattern as usize));
+            columns.iter().map(|pattern| has(pattern) + JITTER * random.f64()).collect()
         };
-        let data = DenseMatrix::<f64>::from_2d_vec(&shown.iter().map(row).collect()).ok()?;
+        let rows = shown.iter().map(|&group| row(group)).collect();
+        let data = DenseMatrix::<f64>::from_2d_vec(&rows).ok()?;
         let components = PCA::fit(&data, PCAParameters::default().with_n_components(2)).ok()?;
         let projected = components.transform(&data).ok()?;
         let [xs, ys] = [0, 1].map(|axis| {
             let values = (0..shown.len()).map(|row| *projected.get((row, axis)));
             let (low, high) = values.clone().minmax().into_option().unwrap_or_default();
-            let spread = high - low > 1e-9;
-            let scaled = |value| if spread { (value - low) / (high - low) } else { 0.5 };
-            values.map(scaled).collect_vec()
+            let share = |value| if high - low > 1e-9 { (value - low) / (high - low) } else { 0.5 };
+            values.map(|value| (share(value) * GRID).round() / GRID).collect_vec()
         });
         Some(xs.into_iter().zip(ys).map(|(x, y)| [x, y]).collect())
     }

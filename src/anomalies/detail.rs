@@ -5,13 +5,14 @@ use std::ops::Range;
 
 use foldhash::HashSet;
 use itertools::{EitherOrBoth, Itertools};
-use similar::{Algorithm, capture_diff_slices};
+use similar::algorithms::{Capture, Replace, myers};
 
 use super::alphabet::Symbol;
+use super::groups::total;
 use super::{AlignedStep, Anomalies, Answer, GroupDetail, Occurrence, RawLine};
 use crate::trace::Trace;
 
-const MOST_REASONS: usize = 4;
+const MOST_REASONS: usize = 3;
 /// The ordinary segments are the commonest, up to this share of all segments and this many groups.
 const ORDINARY: (f64, usize) = (0.8, 500);
 /// The most events of a segment that are aligned.
@@ -26,16 +27,16 @@ impl Anomalies {
     /// last). `trace` is the one that the analysis was made from.
     pub fn detail(&self, trace: &Trace, id: usize, occurrence: usize) -> Option<GroupDetail> {
         let group = self.group(id, true)?;
-        let reasons = self.reasons(id, MOST_REASONS);
-        let place = reasons.iter().find_map(|reason| reason.place);
-        let groups = &self.capture.groups;
+        let (groups, patterns) = (&self.capture.groups, &self.capture.patterns);
+        let telling = self.telling_patterns(id, MOST_REASONS);
+        let place = telling.iter().find_map(|&pattern| patterns.place(pattern, &groups.events[id]));
         let (events, ordinary) = (&groups.events[id], self.nearest_ordinary(id));
         let other = ordinary.map_or(&[][..], |ordinary| &groups.events[ordinary]);
         let shown = window(events.len(), place.unwrap_or(0));
         let omitted = (shown.start, events.len() - shown.end);
         let other = &other[window(other.len(), place.unwrap_or(0))];
         Some(GroupDetail {
-            reasons: reasons.into_iter().map(|reason| reason.text).collect(),
+            reasons: self.reasons(id, &telling),
             ordinary_count: ordinary.map_or(0, |ordinary| groups.reference()[ordinary] as usize),
             alignment: self.align(&events[shown], other, place.map(|place| place - omitted.0)),
             omitted,
@@ -50,7 +51,7 @@ impl Anomalies {
         let usable = |&other: &usize| {
             other != group && counts[other] > 0 && self.ranking.answer(other) != Some(Answer::Bug)
         };
-        let mut left = ORDINARY.0 * super::groups::total(counts) as f64;
+        let mut left = ORDINARY.0 * total(counts) as f64;
         let commonest = (0..counts.len())
             .filter(usable)
             .k_smallest_by_key(ORDINARY.1, |&other| (Reverse(counts[other]), other));
@@ -74,7 +75,9 @@ impl Anomalies {
         ordinary: &[Symbol],
         place: Option<usize>,
     ) -> Vec<AlignedStep> {
-        let changes = capture_diff_slices(Algorithm::Myers, events, ordinary);
+        let mut hook = Replace::new(Capture::new());
+        let Ok(()) = myers::diff(&mut hook, events, 0..events.len(), ordinary, 0..ordinary.len());
+        let changes = hook.into_inner().into_ops();
         let rows =
             changes.iter().flat_map(|change| change.old_range().zip_longest(change.new_range()));
         let rows: Vec<_> = rows.map(EitherOrBoth::left_and_right).collect();

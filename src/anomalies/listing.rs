@@ -31,7 +31,7 @@ impl Anomalies {
             segments: segments.iter().take(most.0).map(|&index| index as usize + 1).collect(),
             length: events.len(),
             events: events.iter().take(most.1).map(display).collect(),
-            reason: self.reasons(id, 1).into_iter().next().map(|it| it.text).unwrap_or_default(),
+            reason: self.main_reason(id),
             answer: self.ranking.answer(id),
             note: verdict.map(|(_, note)| note.clone()).unwrap_or_default(),
         })

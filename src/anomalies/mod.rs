@@ -18,7 +18,7 @@ mod labelled;
 mod listing;
 mod lists;
 mod nodes;
-mod outliers;
+
 mod patterns;
 mod plan;
 mod ranking;
@@ -29,6 +29,8 @@ mod settings;
 mod shifts;
 mod stats;
 mod summary;
+#[cfg(test)]
+mod tests;
 mod thesis;
 mod vpst;
 
@@ -77,14 +79,15 @@ impl Anomalies {
         let (segments, groups) = Segments::cut(trace, &alphabet, &plan, progress);
 
         progress("Ranking segments", 0, 3);
-        let patterns = Patterns::new(&groups);
-        let capture = Capture { alphabet, segments, groups, patterns };
+        let (patterns, captured) =
+            (Patterns::new(&groups, alphabet.len()), groups::total(&groups.counts));
+        let mut capture = Capture { alphabet, segments, groups, patterns, captured };
         progress("Ranking segments", 1, 3);
         let most_trained = match settings.method {
             AnomalyMethod::Adaptive => adaptive::MOST_TRAINED,
             AnomalyMethod::Thesis => thesis::MOST_TRAINED,
         };
-        let summary = summary::summarise(trace, &capture, plan, most_trained);
+        let summary = summary::summarise(trace, &mut capture, plan, most_trained);
         progress("Ranking segments", 2, 3);
         let scorer = match settings.method {
             AnomalyMethod::Adaptive => {
@@ -104,7 +107,7 @@ impl Anomalies {
 
     /// Ranks by these verdicts, in place of any earlier ones. To undo a verdict, leave it out.
     pub fn review(&mut self, verdicts: &[Verdict]) {
-        let Capture { alphabet, groups, .. } = &self.capture;
+        let Capture { alphabet, groups, patterns, .. } = &self.capture;
         let mut matched = Verdicts::default();
         self.unmatched = 0;
         for Verdict { events, answer, note } in verdicts {
@@ -114,11 +117,12 @@ impl Anomalies {
                 None => self.unmatched += 1,
             }
         }
-        let answers = matched.iter().map(|(&group, &(answer, _))| (group, answer));
-        let answers: Vec<_> = answers.filter(|&(_, answer)| answer != Answer::Skip).collect();
+        let judged = matched.iter().filter(|(_, verdict)| verdict.0 != Answer::Skip);
+        let reviewed: Vec<_> =
+            judged.map(|(&group, verdict)| (group, verdict.0 == Answer::Bug)).collect();
         let scores = match &mut self.scorer {
-            Scorer::Adaptive(adaptive) => adaptive.scores(&answers),
-            Scorer::Thesis(thesis) => thesis.scores(&answers),
+            Scorer::Adaptive(adaptive) => adaptive.scores(patterns, &reviewed),
+            Scorer::Thesis(thesis) => thesis.scores(&reviewed),
         };
         self.ranking = Ranking::new(groups, scores, matched);
     }

@@ -1,9 +1,12 @@
 //! Points out a node or thread that behaves unlike its peers.
 
 use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::OddNode;
+use super::alphabet::quoted;
 use super::capture::Capture;
 use super::stats::{Share, percent};
 use crate::trace::Trace;
@@ -22,6 +25,7 @@ const ODD_AMONG: usize = 5;
 /// A node with under this share of its peers' median number of segments has gone quiet.
 const QUIET: f64 = 0.2;
 const MOST_LISTED: usize = 20;
+const MOST_NAMED: usize = 8;
 
 /// The odd nodes, the oddest first.
 pub fn find(capture: &Capture, trace: &Trace) -> Vec<OddNode> {
@@ -62,12 +66,24 @@ pub fn find(capture: &Capture, trace: &Trace) -> Vec<OddNode> {
     }
 
     findings.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let strongest = findings.into_iter().unique_by(|&(_, node, _)| node).take(MOST_LISTED);
-    let odd = strongest.filter_map(|(_, node, text)| {
-        let node = capture.node_name(trace, node)?;
-        Some(OddNode { text: format!("Node {node} differs from its peers: {text}."), node })
-    });
-    odd.collect()
+    let strongest = findings.into_iter().unique_by(|&(_, node, _)| node);
+    // Nodes that differ in the same way are one finding.
+    let mut alike: IndexMap<String, Vec<String>, RandomState> = IndexMap::default();
+    for (_, node, text) in strongest {
+        alike.entry(text).or_default().extend(capture.node_name(trace, node));
+    }
+    alike.into_iter().take(MOST_LISTED).map(|(how, nodes)| describe(&how, &nodes)).collect()
+}
+
+fn describe(how: &str, nodes: &[String]) -> OddNode {
+    let mut text = format!("Node {} differs from its peers: {how}.", quoted(&nodes[0]));
+    if nodes.len() > 1 {
+        let named = nodes[1..].iter().take(MOST_NAMED).map(|node| quoted(node));
+        let others = named.chain((nodes.len() > 1 + MOST_NAMED).then(|| "…".into())).join(", ");
+        text +=
+            &format!(" The same holds for {} ({others}).", counted(nodes.len() - 1, "other node"));
+    }
+    OddNode { node: nodes[0].clone(), text }
 }
 
 /// The nodes whose share is far from the median of all `peers`, each as its evidence, index, rate

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::alphabet::{Alphabet, Symbol};
+use super::alphabet::{Alphabet, Symbol, quoted};
 use super::boundary::{Candidate, Sample};
 use super::{Boundary, Segmenting};
 use crate::trace::{Event, Name, Trace};
@@ -86,7 +86,9 @@ impl Plan {
             Rule::Before(symbol) => format!("each beginning with {}", alphabet.phrase(symbol)),
             Rule::Silence(micros) => format!("cut at silences of {} ms", micros as f64 / 1000.0),
             Rule::Window(events) => format!("of {} each", counted(events, "event")),
-            Rule::Call(enter, _) => format!("one for each call {}", alphabet.phrase(enter)),
+            Rule::Call(enter, _) => {
+                format!("one for each call of {}", quoted(alphabet.bare(enter)))
+            }
             Rule::Nothing => "as the setting does not fit the trace".into(),
         };
         match self.exceptions.len() {
@@ -129,7 +131,9 @@ fn has_many_runs(trace: &Trace) -> bool {
 fn resolve(trace: &Trace, alphabet: &Alphabet, segmenting: &Segmenting) -> Result<Rule, String> {
     let find = |name: &str, of_function: &str| {
         let found = alphabet.find(name).or_else(|| alphabet.find(&format!("{of_function} {name}")));
-        found.ok_or_else(|| format!("The event “{name}” does not occur; choose another boundary."))
+        found.ok_or_else(|| {
+            format!("The event {} does not occur; choose another boundary.", quoted(name))
+        })
     };
     Ok(match segmenting {
         Segmenting::Auto | Segmenting::Lines => Rule::Lines,
@@ -143,7 +147,7 @@ fn resolve(trace: &Trace, alphabet: &Alphabet, segmenting: &Segmenting) -> Resul
         Segmenting::TimeGap { micros } => Rule::Silence(*micros),
         Segmenting::Call { function } => match alphabet.find(&format!("> {function}")) {
             Some(enter) => Rule::Call(enter, alphabet.find(&format!("< {function}"))),
-            None => return Err(format!("The function “{function}” is never called.")),
+            None => return Err(format!("The function {} is never called.", quoted(function))),
         },
     })
 }
@@ -183,7 +187,7 @@ mod tests {
     #[test]
     fn a_setting_that_does_not_fit_is_a_warning() {
         let warning = |asked| plan(&["a b".into()], asked).warning.unwrap();
-        assert!(warning(Segmenting::SplitAfter { event: "x".into() }).contains("“x”"));
+        assert!(warning(Segmenting::SplitAfter { event: "x".into() }).contains("`x`"));
         assert!(warning(Segmenting::TimeGap { micros: 5 }).contains("no times"));
         assert!(warning(Segmenting::Call { function: "a".into() }).contains("never called"));
     }

@@ -1,25 +1,136 @@
 //! Says in words why a group is suspect.
 
+use std::mem::discriminant;
+
 use itertools::Itertools;
 
-use super::Anomalies;
+use super::alphabet::{START, Symbol};
 
-/// A sentence, and the index of the event that it is about.
-pub struct Reason {
-    pub text: String,
-    pub place: Option<usize>,
-}
+use super::patterns::{Pattern, times};
+use super::{Anomalies, Answer, Scorer};
+use crate::words::{counted, number};
+
+/// A pattern with under this share of the strongest one's weight is not worth a sentence.
+const LEAST_WEIGHT: f64 = 0.01;
+/// Lying outside the ordinary is given as a reason for the groups beyond this share of all.
+const OUTLYING: f64 = 0.95;
 
 impl Anomalies {
-    /// At most `most` reasons, the strongest first.
-    pub(super) fn reasons(&self, group: usize, most: usize) -> Vec<Reason> {
+    /// At most `most` of a group's patterns that count against it, the strongest first, and no two
+    /// of a kind or with the same count, as those mostly say the same.
+    pub(super) fn telling_patterns(&self, group: usize, most: usize) -> Vec<usize> {
         let patterns = &self.capture.patterns;
-        let own = patterns.of_group[group].iter().map(|&pattern| pattern as usize);
-        let ranked = own.sorted_by(|&a, &b| patterns.surprise[b].total_cmp(&patterns.surprise[a]));
-        let reason = |pattern| Reason {
-            text: patterns.reason(pattern, &self.capture.alphabet),
-            place: patterns.all[pattern].place(&self.capture.groups.events[group]),
+        let weights = match &self.scorer {
+            Scorer::Adaptive(adaptive) => adaptive.beliefs(),
+            Scorer::Thesis(_) => &patterns.priors,
         };
-        ranked.take(most).map(reason).collect()
+        let own = || patterns.of_group[group].iter().map(|&it| it as usize);
+        let mut left: Vec<usize> = own().collect();
+        let mut chosen: Vec<usize> = Vec::new();
+        while chosen.len() < most
+            && let Some(&best) = left.iter().min_by(|&&a, &&b| weights[b].total_cmp(&weights[a]))
+            && weights[best] > chosen.first().map_or(0.0, |&first| LEAST_WEIGHT * weights[first])
+        {
+            chosen.push(best);
+            left.retain(|&other| {
+                discriminant(&patterns.all[other]) != discriminant(&patterns.all[best])
+                    && patterns.in_capture[other] != patterns.in_capture[best]
+            });
+        }
+        // However little it weighs, an event as rare as the finding is what a reader asks about.
+        let is_rare_event = |&other: &usize| {
+            matches!(patterns.all[other], Pattern::Event(_))
+                && chosen
+                    .first()
+                    .is_some_and(|&it| patterns.in_capture[other] <= patterns.in_capture[it])
+        };
+        let rare = own().find(is_rare_event).filter(|event| !chosen.contains(event));
+        chosen.extend(rare);
+        chosen.truncate(most);
+        chosen
+    }
+
+    /// The strongest reason alone.
+    pub(super) fn main_reason(&self, group: usize) -> String {
+        let pattern = self.telling_patterns(group, 1).pop();
+        pattern.map_or_else(|| self.frequency(group), |pattern| self.sentence(pattern))
+    }
+
+    /// A sentence for each of these patterns, then what else is known of the group.
+    pub(super) fn reasons(&self, group: usize, patterns: &[usize]) -> Vec<String> {
+        let mut reasons = patterns.iter().map(|&pattern| self.sentence(pattern)).collect_vec();
+        reasons.extend(patterns.first().and_then(|&pattern| self.precedent(group, pattern)));
+        if let Scorer::Adaptive(adaptive) = &self.scorer
+            && adaptive.outlying[group] >= OUTLYING
+        {
+            let share = (100.0 * adaptive.outlying[group]).floor();
+            reasons.push(format!(
+                "Taken as a whole, it is less ordinary than {share}% of the distinct segments."
+            ));
+        }
+        reasons.extend(patterns.is_empty().then(|| self.frequency(group)));
+        reasons
+    }
+
+    fn sentence(&self, index: usize) -> String {
+        let (alphabet, patterns) = (&self.capture.alphabet, &self.capture.patterns);
+        let whose = if self.capture.groups.has_baseline { " in the baseline" } else { "" };
+        // The list of groups shows only the first words, so the pattern leads.
+        let mut has = patterns.all[index].phrase(alphabet);
+        has.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+        let like = |of: f64, which: &str| {
+            let (with, of) =
+                (number(patterns.holders[index] as u64), counted(of as u64, "segment"));
+            format!("{has}: {with} of {of}{whose}{which}")
+        };
+        let after = |context: &[Symbol], next: Symbol| {
+            let seen = patterns.grams.continuation(index);
+            let (context, next) = (alphabet.phrases(context), alphabet.noun(next));
+            let usual = seen.usual.map(|usual| format!("; usually {}", alphabet.phrase(usual)));
+            let (times, cases) = (number(seen.times), counted(seen.cases, "case"));
+            format!(
+                "After {context}, {next} came next in {times} of {cases}{whose}{}.",
+                usual.unwrap_or_default()
+            )
+        };
+        let open = patterns.open[index];
+        match patterns.all[index] {
+            Pattern::Step(a, b) => after(&[a], b),
+            Pattern::Steps(a, b, c) => after(&[a, b], c),
+            Pattern::Event(_) | Pattern::During(..) | Pattern::Without(START, _) => {
+                like(patterns.segments, "") + "."
+            }
+            Pattern::AtLeast(event, _) | Pattern::AtMost(event, _) => {
+                let usual = times(patterns.usual_count(event).max(1));
+                format!("{}; usually {usual}.", like(open, " that have it"))
+            }
+            Pattern::Without(a, _) => like(open, &format!(" that have {}.", alphabet.phrase(a))),
+            Pattern::Before(..) | Pattern::Repeats(..) | Pattern::Outnumbers(..) => {
+                like(open, " that have both.")
+            }
+            Pattern::TookOver(_) | Pattern::Shifted(_) => has + ".",
+        }
+    }
+
+    /// How the other reviewed groups with a pattern were judged, if any was a bug.
+    fn precedent(&self, group: usize, pattern: usize) -> Option<String> {
+        let verdicts = self.ranking.verdicts.iter();
+        let alike = verdicts
+            .filter(|&(&other, _)| other != group && self.capture.patterns.has(other, pattern));
+        let count = |answer| alike.clone().filter(|(_, verdict)| verdict.0 == answer).count();
+        let (bugs, benign) = (count(Answer::Bug), count(Answer::Benign));
+        (bugs > 0).then(|| {
+            let (phrase, bugs) = (self.capture.phrase(pattern), counted(bugs, "bug"));
+            format!("Your verdicts on others with {phrase}: {bugs}, {} benign.", number(benign))
+        })
+    }
+
+    fn frequency(&self, group: usize) -> String {
+        let (count, all) = (self.capture.groups.counts[group], self.capture.captured);
+        format!(
+            "Nothing in it is rare; it makes up {} of {}.",
+            number(count),
+            counted(all, "segment")
+        )
     }
 }

@@ -137,7 +137,7 @@ pub struct GroupPage {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[ts(export)]
 pub struct Group {
-    /// Stays the same under any verdicts, and as more of the stream arrives.
+    /// Stays the same under any verdicts, and as more arrives of a stream that is cut the same way.
     pub id: usize,
     /// The place in the whole ranking, from 1.
     pub rank: usize,

@@ -4,12 +4,15 @@
 
 use std::cmp::Reverse;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 use libm::log;
 
 use super::Shift;
+use super::alphabet::quoted;
 use super::capture::Capture;
+use super::lists::Lists;
+use super::patterns::Pattern;
 use super::stats::{Share, percent};
 use crate::trace::Trace;
 use crate::words::number;
@@ -26,25 +29,40 @@ const OUTLASTS: usize = 8;
 const MOST_PER_NODE: usize = 8;
 const MOST_LISTED: usize = 50;
 
-/// Every node's shifts, in order.
-pub fn find(capture: &Capture, trace: &Trace) -> Vec<Shift> {
-    let mut search =
-        Search { capture, tallies: vec![Tally::default(); capture.patterns.all.len()] };
-    let mut shifts = Vec::new();
-    for (node, segments) in capture.segments.of_nodes().iter().enumerate() {
-        let (mut stretches, mut found) = (vec![segments], 0);
-        while found < MOST_PER_NODE
+/// The prior of the group that took over, and of all that came with it.
+const PRIORS: (f64, f64) = (0.5, 0.4);
+
+/// Every node's shifts, in order. What came with the longest-lasting one joins the capture's
+/// patterns, so that it is reviewed first.
+pub fn find(capture: &mut Capture, trace: &Trace) -> Vec<Shift> {
+    let plain =
+        (0..capture.groups.len()).map(|group| capture.plain_patterns(group).map(|it| it as u32));
+    let mut search = Search {
+        capture,
+        plain: plain.collect(),
+        tallies: vec![Tally::default(); capture.patterns.all.len()],
+    };
+    let (of_nodes, mut changes) = (capture.segments.of_nodes(), Vec::new());
+    for segments in of_nodes.iter() {
+        let (mut stretches, most) = (vec![segments], changes.len() + MOST_PER_NODE);
+        while changes.len() < most
             && let Some(stretch) = stretches.pop()
         {
-            let Some((at, pattern)) = search.split(stretch) else { continue };
-            let (before, after) = stretch.split_at(at);
-            shifts.push(search.describe(before, after, pattern, capture.node_name(trace, node)));
-            stretches.extend([before, after]);
-            found += 1;
+            if let Some(change) = search.split(stretch) {
+                stretches.extend([change.before, change.after]);
+                changes.push(change);
+            }
         }
     }
+    changes.sort_by_key(|change| Reverse(change.after.len()));
+    changes.truncate(MOST_LISTED);
+    let mut shifts: Vec<_> = changes.iter().map(|change| change.describe(capture, trace)).collect();
+    if let Some((change, shift)) = changes.first().zip(shifts.first()) {
+        let (came, at) = (change.newcomers(capture), shift.segment as u32);
+        capture.patterns.add(Pattern::Shifted(at), PRIORS.1, |group| came.contains(&group));
+        capture.patterns.add(Pattern::TookOver(at), PRIORS.0, |group| group == shift.group);
+    }
     shifts.sort_by_key(|shift| shift.segment);
-    shifts.truncate(MOST_LISTED);
     shifts
 }
 
@@ -58,50 +76,61 @@ struct Tally {
 }
 
 impl Tally {
-    fn try_split(&mut self, at: usize, length: usize) {
-        if at >= SHORTEST_SIDE && at + SHORTEST_SIDE <= length {
-            let (before, all) = (at as f64, length as f64);
-            let excess = f64::from(self.so_far) * all - f64::from(self.total) * before;
-            let distance = excess * excess / (before * (all - before));
-            if distance > self.best.0 {
-                self.best = (distance, at, self.so_far);
-            }
+    #[inline]
+    fn try_split(&mut self, split: Split) {
+        let excess = f64::from(self.so_far) - f64::from(self.total) * split.share;
+        let distance = excess * excess * split.weight;
+        if distance > self.best.0 {
+            self.best = (distance, split.at, self.so_far);
         }
+    }
+}
+
+/// A place to split a stretch.
+#[derive(Clone, Copy)]
+struct Split {
+    at: usize,
+    /// The share of the stretch that comes before it.
+    share: f64,
+    /// One over the variance of a count up to it, but for a constant. 0 too near either end.
+    weight: f64,
+}
+
+impl Split {
+    fn new(at: usize, length: usize) -> Self {
+        let share = at as f64 / length as f64;
+        let allowed = at >= SHORTEST_SIDE && at + SHORTEST_SIDE <= length;
+        Self { at, share, weight: if allowed { 1.0 / (share * (1.0 - share)) } else { 0.0 } }
     }
 }
 
 struct Search<'a> {
     capture: &'a Capture,
+    /// Each group's events and single steps.
+    plain: Lists,
     /// By pattern. All zero between searches, so that a short stretch costs little.
     tallies: Vec<Tally>,
 }
 
 impl Search<'_> {
-    fn has(&self, segment: u32, pattern: usize) -> bool {
-        let patterns = &self.capture.patterns.of_group[self.capture.segments.group_at(segment)];
-        patterns.contains(&(pattern as u32))
-    }
-
-    fn share(&self, segments: &[u32], pattern: usize) -> Share {
-        let with = segments.iter().filter(|&&segment| self.has(segment, pattern)).count();
-        Share::new(with as f64, segments.len() as f64)
-    }
-
-    /// The clearest lasting change in a stretch: its index, and the pattern that shows it.
-    fn split(&mut self, stretch: &[u32]) -> Option<(usize, usize)> {
+    /// The clearest lasting change in a stretch.
+    fn split<'a>(&mut self, stretch: &'a [u32]) -> Option<Change<'a>> {
         let (capture, length) = (self.capture, stretch.len());
-        let patterns = |&segment: &u32| capture.plain_patterns(capture.segments.group_at(segment));
+        let patterns = |&segment: &u32| {
+            self.plain[capture.segments.group_at(segment)].iter().map(|&it| it as usize)
+        };
         let mut seen = Vec::new();
         for pattern in stretch.iter().flat_map(patterns) {
             seen.extend((self.tallies[pattern].total == 0).then_some(pattern));
             self.tallies[pattern].total += 1;
         }
         for (at, segment) in stretch.iter().enumerate() {
+            let around = [at, at + 1].map(|at| Split::new(at, length));
             for pattern in patterns(segment) {
                 let tally = &mut self.tallies[pattern];
-                tally.try_split(at, length);
+                tally.try_split(around[0]);
                 tally.so_far += 1;
-                tally.try_split(at + 1, length);
+                tally.try_split(around[1]);
             }
         }
         let changes = seen.into_iter().filter_map(|pattern| {
@@ -114,38 +143,66 @@ impl Search<'_> {
         });
         let (evidence, at, pattern) = changes.max_by(|a, b| a.0.total_cmp(&b.0))?;
         let clear = evidence >= LEAST_EVIDENCE + log(length as f64);
-        (clear && self.lasts(&stretch[..at], &stretch[at..], pattern)).then_some((at, pattern))
+        let (before, after) = stretch.split_at(at);
+        Some(Change { before, after, pattern }).filter(|change| clear && change.lasts(capture))
+    }
+}
+
+/// Two stretches of a node's segments, and the pattern that tells them apart.
+struct Change<'a> {
+    before: &'a [u32],
+    after: &'a [u32],
+    pattern: usize,
+}
+
+impl Change<'_> {
+    fn shows(&self, capture: &Capture, segment: u32) -> bool {
+        capture.patterns.has(capture.segments.group_at(segment), self.pattern)
+    }
+
+    /// The pattern's share of the segments before and after.
+    fn rates(&self, capture: &Capture) -> [f64; 2] {
+        [self.before, self.after].map(|side| {
+            let with = side.iter().filter(|&&segment| self.shows(capture, segment)).count();
+            with as f64 / side.len() as f64
+        })
+    }
+
+    /// The groups that come after the change and are on its new side.
+    fn newcomers(&self, capture: &Capture) -> HashSet<usize> {
+        let [before, after] = self.rates(capture);
+        let new =
+            self.after.iter().filter(|&&segment| self.shows(capture, segment) == (after > before));
+        new.map(|&segment| capture.segments.group_at(segment)).collect()
     }
 
     /// Whether neither side has a spell of the other's behaviour of comparable length.
-    fn lasts(&self, before: &[u32], after: &[u32], pattern: usize) -> bool {
-        let rates = [before, after].map(|side| self.share(side, pattern).rate());
+    fn lasts(&self, capture: &Capture) -> bool {
+        let (Self { before, after, .. }, rates) = (self, self.rates(capture));
         let middle = (rates[0] + rates[1]) / 2.0;
         // A spell's length, from how far it strays past the middle (Kadane's largest sum).
         let longest_spell = |side: &[u32], towards: f64| {
             let (mut sum, mut most) = (0.0, 0.0);
             for &segment in side {
-                let step = (f64::from(self.has(segment, pattern)) - middle) / (towards - middle);
+                let step = (f64::from(self.shows(capture, segment)) - middle) / (towards - middle);
                 sum = f64::max(sum + step, 0.0);
                 most = f64::max(most, sum);
             }
             most as usize
         };
-        longest_spell(before, rates[1]) * OUTLASTS <= after.len()
-            && longest_spell(after, rates[0]) * OUTLASTS <= before.len().max(after.len() / OUTLASTS)
+        let (preview, relapse) = (longest_spell(before, rates[1]), longest_spell(after, rates[0]));
+        preview * OUTLASTS <= after.len().min(2 * before.len())
+            && relapse * OUTLASTS <= after.len().min(before.len()).max(after.len() / OUTLASTS)
     }
 
-    fn describe(
-        &self,
-        before: &[u32],
-        after: &[u32],
-        pattern: usize,
-        node: Option<String>,
-    ) -> Shift {
-        let Capture { alphabet, segments, groups, .. } = self.capture;
+    fn describe(&self, capture: &Capture, trace: &Trace) -> Shift {
+        let (Self { before, after, pattern }, Capture { alphabet, segments, groups, .. }) =
+            (self, capture);
+        let node = capture.node_name(trace, segments.all[after[0] as usize].node as usize);
+        let shares = self.rates(capture).map(percent);
         let mut counts: HashMap<usize, [f64; 2]> = HashMap::default();
         for (side, stretch) in [before, after].into_iter().enumerate() {
-            for &segment in stretch {
+            for &segment in *stretch {
                 counts.entry(segments.group_at(segment)).or_default()[side] += 1.0;
             }
         }
@@ -161,10 +218,10 @@ impl Search<'_> {
             "From segment {} on, {} changes for good: {} is in {} of segments, against {} before. \
              What took over is {} ({} of segments, against {}).",
             number(segment),
-            node.as_ref().map_or("behaviour".into(), |node| format!("node {node}")),
-            self.capture.phrase(pattern),
-            percent(self.share(after, pattern).rate()),
-            percent(self.share(before, pattern).rate()),
+            node.as_ref().map_or("behaviour".into(), |node| format!("node {}", quoted(node))),
+            capture.phrase(*pattern),
+            shares[1],
+            shares[0],
             alphabet.phrases(&groups.events[group]),
             percent(rates(group).1),
             percent(rates(group).0),

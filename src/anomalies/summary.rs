@@ -1,6 +1,7 @@
 //! Gathers what is known of a capture before any verdict.
 
 use super::capture::Capture;
+use super::groups::total;
 use super::plan::Plan;
 use super::{AnomalySummary, SetAside, baseline, nodes, shifts};
 use crate::trace::Trace;
@@ -12,11 +13,12 @@ const FEW_SEGMENTS: u64 = 30;
 /// `most_trained` is the number of distinct segments past which the SVM trains on a sample.
 pub fn summarise(
     trace: &Trace,
-    capture: &Capture,
+    capture: &mut Capture,
     plan: Plan,
     most_trained: usize,
 ) -> AnomalySummary {
-    let Capture { alphabet, segments, groups, .. } = capture;
+    let shifts = shifts::find(capture, trace);
+    let Capture { alphabet, segments, groups, .. } = &*capture;
     let (count, distinct) = (segments.all.len(), groups.ranked().count());
     let (all, how) = (counted(count, "segment"), plan.words(alphabet));
     let text =
@@ -30,7 +32,7 @@ pub fn summarise(
         )
     });
 
-    let whole = super::groups::total(groups.reference());
+    let whole = total(groups.reference());
     let has_baseline = trace.runs.iter().any(|run| run.baseline);
     let doubt = if has_baseline && !groups.has_baseline {
         Some("The baseline has no whole segment, so it was not used.".into())
@@ -56,7 +58,7 @@ pub fn summarise(
         segmenting: plan.segmenting,
         text,
         boundaries: plan.boundaries,
-        shifts: shifts::find(capture, trace),
+        shifts,
         odd_nodes: nodes::find(capture, trace),
         baseline: baseline::check(capture),
         approximations: sampled.into_iter().collect(),

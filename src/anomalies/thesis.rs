@@ -1,15 +1,17 @@
 //! Lu's method (thesis section 4.3): score vPSTs with a one-class SVM, review a short list, remove
 //! what was benign, and fit again.
 
+use rayon::prelude::*;
+
 use super::blocks::merge_invariant_blocks;
 use super::groups::{Groups, sample};
-use super::outliers::outlier_scores;
+
 use super::vpst::Tree;
-use super::{AnomalyKernel, AnomalySettings, Answer};
-use crate::svm::{KernelShape, Vectors};
+use super::{AnomalyKernel, AnomalySettings};
+use crate::svm::{KernelShape, VectorKernel, Vectors, one_class};
 
 /// The verdicts in one iteration: the thesis's short list.
-pub const SHORT_LIST: usize = 10;
+const SHORT_LIST: usize = 10;
 /// Past this many distinct segments the SVM trains on a sample, as its cost is quadratic.
 pub const MOST_TRAINED: usize = 4000;
 
@@ -47,11 +49,12 @@ impl Thesis {
         Self { problem, removed: Vec::new(), scores: None }
     }
 
-    /// Each group's score after these answers, of which only whole iterations count.
-    pub fn scores(&mut self, answers: &[(usize, Answer)]) -> Vec<f64> {
-        let done = &answers[..answers.len() - answers.len() % SHORT_LIST];
-        let benign = done.iter().filter(|&&(_, answer)| answer == Answer::Benign);
-        let removed: Vec<usize> = benign.map(|&(group, _)| group).collect();
+    /// Each group's score, given whether each of the reviewed groups was a bug. Only whole
+    /// iterations count.
+    pub fn scores(&mut self, reviewed: &[(usize, bool)]) -> Vec<f64> {
+        let done = &reviewed[..reviewed.len() - reviewed.len() % SHORT_LIST];
+        let removed: Vec<usize> =
+            done.iter().filter(|(_, bug)| !bug).map(|&(group, _)| group).collect();
         if removed != self.removed {
             (self.removed, self.scores) = (removed, None);
         }
@@ -63,4 +66,34 @@ impl Thesis {
         };
         self.scores.get_or_insert_with(fit).clone()
     }
+}
+
+/// How far outside the boundary each vector lies: minus LIBSVM's decision value.
+///
+/// `training` gives the vectors to learn from, in rising order, each with its weight.
+fn outlier_scores(
+    vectors: &Vectors,
+    training: &[(usize, f64)],
+    shape: KernelShape,
+    nu: f64,
+) -> Vec<f64> {
+    if training.is_empty() {
+        return vec![0.0; vectors.len()];
+    }
+    let (chosen, weights): (Vec<usize>, Vec<f64>) = training.iter().copied().unzip();
+    let copy = |index: usize| vectors.get(index).iter().copied();
+    let trained: Vectors = chosen.iter().map(|&index| copy(index)).collect();
+    let fit = one_class(&VectorKernel::new(&trained, shape), &weights, nu);
+    let support: Vectors = fit.support().map(|(at, _)| copy(chosen[at])).collect();
+    let coefficients: Vec<f64> = fit.support().map(|(_, coefficient)| coefficient).collect();
+    let kernel = VectorKernel::new(&support, shape);
+    let decide = |index| match chosen.binary_search(&index) {
+        Ok(at) => fit.decisions[at],
+        Err(_) => {
+            let row = kernel.row_of(vectors.get(index));
+            let terms = row.iter().zip(&coefficients).map(|(&k, alpha)| f64::from(k) * alpha);
+            terms.sum::<f64>() - fit.offset
+        }
+    };
+    (0..vectors.len()).into_par_iter().map(|index| -decide(index)).collect()
 }

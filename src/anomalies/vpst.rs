@@ -35,6 +35,10 @@ impl Tree {
         self.parts[gram as usize].0
     }
 
+    pub fn event(&self, gram: Gram) -> Symbol {
+        self.parts[gram as usize].1
+    }
+
     /// Gives `visit` each event's grams, with contexts of length 0, 1 and so on.
     pub fn walk(&mut self, events: impl Iterator<Item = Symbol>, mut visit: impl FnMut(&[Gram])) {
         // The grams that end at one event are the contexts of the next.
