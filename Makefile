@@ -30,6 +30,7 @@ lint: setup-test wasm types
 	ruff format --check .
 	mypy --strict probes/pytest/pytest_tracesift
 	mypy --strict --ignore-missing-imports benches/*.py
+	mypy --strict --ignore-missing-imports benches/accuracy/*.py
 	shellcheck .ci/run benches/run scripts/setup scripts/wasm-cargo scripts/check-install
 
 test-rust: setup-test

@@ -48,6 +48,17 @@ pub enum Error {
     Anomalies(#[from] AnomalyError),
 }
 
+impl Error {
+    /// The runs lack a failing or a passing one, which other data might supply.
+    pub fn is_missing_label(&self) -> bool {
+        matches!(
+            self,
+            Self::Suspects(SuspectsError::NoFailingRun | SuspectsError::NoPassingRun)
+                | Self::Behavior(BehaviorError::NoFailingRun | BehaviorError::NoPassingRun)
+        )
+    }
+}
+
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// A trace with the user's choices, and the results so far.

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::inputs::{self, Inputs};
 use super::output::Output;
-use super::{live, one_of, review, set};
+use super::{live, one_of, review, set, sharing};
 use crate::analysis::{State, View};
 use crate::anomalies::{AnomalyKernel, AnomalyMethod, Segmenting};
 use crate::read;
@@ -26,6 +26,9 @@ pub struct Args {
     /// Judge one group at a time (bug, benign or skip), and re-rank after each answer
     #[arg(long)]
     review: bool,
+    /// Start from the verdicts in this bundle, on new or longer data
+    #[arg(long, value_name = "BUNDLE")]
+    verdicts: Option<PathBuf>,
     /// A known-good capture to score against
     #[arg(long, value_name = "INPUT")]
     baseline: Vec<PathBuf>,
@@ -99,12 +102,14 @@ impl Args {
             "--review reads its answers from standard input, so give the trace as a file"
         );
         let names = self.names.as_ref().map(|path| {
-            let names = || anyhow::Ok(read::point_names(&std::fs::read_to_string(path)?)?);
+            let names = || anyhow::Ok(read::point_names(&std::fs::read(path)?)?);
             names().with_context(|| path.display().to_string())
         });
         let names = names.transpose()?;
+        let earlier = self.verdicts.as_deref().map(sharing::read).transpose()?;
         let choose = |state: &mut State| {
             state.view = View::Anomalies;
+            state.verdicts.extend(earlier.iter().flat_map(|it| it.state.verdicts.clone()));
             let settings = &mut state.settings.anomalies;
             settings.ignore.extend_from_slice(&self.ignore);
             set(&mut settings.names, names.clone());
@@ -114,13 +119,14 @@ impl Args {
             set(&mut settings.nu, self.method.nu);
             set(&mut settings.gamma, self.method.gamma);
             set(&mut settings.kernel, self.method.kernel);
-            Ok(())
         };
 
         let mut baseline = inputs::at_all(&self.baseline)?;
         baseline.iter_mut().for_each(|input| input.baseline = true);
         let options = self.inputs.options();
         let all = if self.inputs.is_only_standard_input() {
+            // A capture may run for hours, and must not end in a refused option.
+            self.output.sharing.check(&inputs::trial(choose)?)?;
             let others = [self.inputs.companions()?, baseline].concat();
             [vec![live::follow(&others, &options, choose)?], others].concat()
         } else {
@@ -132,8 +138,13 @@ impl Args {
             super::terminal::warning("--depth, --nu, --gamma and --kernel need --method thesis");
         }
 
-        let baseline = &analysis.anomalies()?.summary().baseline;
-        let departs = self.check && baseline.as_ref().is_some_and(|check| check.departs);
+        let summary = analysis.anomalies()?.summary();
+        let compared = summary.baseline.as_ref().filter(|it| it.segments > 0 && summary.groups > 0);
+        ensure!(
+            !self.check || compared.is_some(),
+            "nothing could be checked: the capture or its baseline has no whole segment"
+        );
+        let departs = self.check && compared.is_some_and(|check| check.departs);
         let printed = if self.review {
             review::run(&mut analysis, &self.output)
         } else {

@@ -159,7 +159,6 @@ fn analysis(
             state.settings.suspects.default_excludes &= !ranking.no_default_excludes;
         }
         classifiers.inspect(|classifiers| classifiers.apply(&mut state.settings));
-        Ok(())
     })?;
     if let Some(name) = ranking.and_then(|ranking| ranking.suspect.as_ref()) {
         let mut state = analysis.state().clone();

@@ -1,5 +1,6 @@
 //! Turns paths into the core's inputs, and those into an analysis.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
@@ -67,20 +68,34 @@ impl Inputs {
     }
 
     pub fn all(&self) -> Result<Vec<Input>> {
-        let mut inputs = at_all(&self.paths)?;
-        for (paths, label) in [(&self.pass, Label::Pass), (&self.fail, Label::Fail)] {
-            for mut input in at_all(paths)? {
-                input.label = Some(label);
-                // A file that a folder has brought in already is still one run.
-                inputs.retain(|other| other.label.is_some() || other.name != input.name);
-                inputs.push(input);
+        let lists =
+            [(&self.paths, None), (&self.pass, Some(Label::Pass)), (&self.fail, Some(Label::Fail))];
+        let given =
+            lists.iter().flat_map(|&(paths, label)| paths.iter().map(move |path| (path, label)));
+        let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.into());
+        let labelled: HashSet<_> =
+            self.pass.iter().chain(&self.fail).map(|path| real(path)).collect();
+        let mut inputs = Vec::new();
+        for (path, label) in given {
+            // A file that is named twice is one run, with the label that names it most closely.
+            let own = real(path);
+            let is_claimed = |input: &Input| {
+                let file = real(input.name.as_ref());
+                let mut closer = file.ancestors().take_while(|it| it.starts_with(&own));
+                closer.any(|it| labelled.contains(it) && (it != own || label.is_none()))
+            };
+            for mut input in at_all([path])? {
+                if labelled.is_empty() || !is_claimed(&input) {
+                    input.label = label;
+                    inputs.push(input);
+                }
             }
         }
         inputs.extend(self.companions()?);
         Ok(inputs)
     }
 
-    pub fn analysis(&self, choose: impl Fn(&mut State) -> Result<()>) -> Result<Analysis<'static>> {
+    pub fn analysis(&self, choose: impl Fn(&mut State)) -> Result<Analysis<'static>> {
         analysis(self.all()?, &self.options(), choose)
     }
 }
@@ -89,19 +104,23 @@ impl Inputs {
 pub fn analysis(
     inputs: Vec<Input>,
     options: &read::Options,
-    choose: impl Fn(&mut State) -> Result<()>,
+    choose: impl Fn(&mut State),
 ) -> Result<Analysis<'static>> {
-    // A bad option is refused before a long read.
-    let mut trial = State::default();
-    choose(&mut trial)?;
-    trial.validate()?;
-
+    trial(&choose)?;
     let mut loaded = analysis::load(inputs, options, bar::PROGRESS)?;
     loaded.state.selection = Default::default();
-    choose(&mut loaded.state)?;
+    choose(&mut loaded.state);
     let analysis = Analysis::new(loaded.trace, loaded.state, bar::PROGRESS)?;
     analysis.reading_warnings().iter().for_each(|warning| terminal::warning(warning));
     Ok(analysis)
+}
+
+/// The state that the options alone give, so that a bad one is refused before a long read.
+pub fn trial(choose: impl Fn(&mut State)) -> Result<State> {
+    let mut state = State::default();
+    choose(&mut state);
+    state.validate()?;
+    Ok(state)
 }
 
 pub fn at_all<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<Vec<Input>> {

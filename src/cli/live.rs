@@ -30,7 +30,7 @@ const WATCHED_GROUPS: usize = 3;
 pub fn follow(
     others: &[Input],
     options: &read::Options,
-    choose: impl Fn(&mut State) -> Result<()>,
+    choose: impl Fn(&mut State),
 ) -> Result<Input> {
     let interrupted = Arc::new(AtomicBool::new(false));
     signal_hook::flag::register_conditional_default(SIGINT, interrupted.clone())?;
@@ -39,18 +39,27 @@ pub fn follow(
     let (mut bytes, mut reported_length, mut told) = (Vec::new(), 0, HashSet::new());
     let mut due = Instant::now() + SHORTEST_PAUSE;
     while !interrupted.load(Ordering::Relaxed) {
-        match chunks.recv_timeout(SHORTEST_PAUSE / 10) {
-            Ok(chunk) => bytes.extend(chunk?),
-            Err(RecvTimeoutError::Timeout) => {}
+        let arrived = match chunks.recv_timeout(SHORTEST_PAUSE / 10) {
+            Ok(chunk) => chunk.map(|chunk| bytes.extend(chunk)).map_err(anyhow::Error::from),
+            Err(RecvTimeoutError::Timeout) => Ok(()),
             Err(RecvTimeoutError::Disconnected) => break,
+        };
+        // An unplugged board ends the capture, but does not void it.
+        if let Err(error) = arrived.and_then(|()| Ok(KEPT_BYTES.check(bytes.len() as u64)?)) {
+            terminal::warning(&format!("the capture ends here: {error}"));
+            interrupted.store(true, Ordering::Relaxed);
+            break;
         }
-        KEPT_BYTES.check(bytes.len() as u64)?;
         if Instant::now() >= due && bytes.len() > reported_length {
             let began = Instant::now();
             let inputs =
                 [&[Input::from_bytes(STANDARD_INPUT, whole_lines(&bytes))], others].concat();
-            // Too little may have arrived to be read yet; the final reading reports real errors.
-            let _ = report(inputs, options, &choose, &mut told);
+            // Too little may have arrived to be read yet, so an error ends nothing.
+            if let Err(error) = report(inputs, options, &choose, &mut told)
+                && told.insert(Vec::new())
+            {
+                terminal::warning(&format!("so far, {error}"));
+            }
             reported_length = bytes.len();
             due = Instant::now() + SHORTEST_PAUSE.max(began.elapsed() * PAUSE_PER_WORK);
         }
@@ -86,11 +95,11 @@ fn whole_lines(bytes: &[u8]) -> &[u8] {
 fn report(
     inputs: Vec<Input>,
     options: &read::Options,
-    choose: impl Fn(&mut State) -> Result<()>,
+    choose: impl Fn(&mut State),
     told: &mut HashSet<Vec<String>>,
 ) -> Result<()> {
     let mut loaded = analysis::load(inputs, options, QUIET)?;
-    choose(&mut loaded.state)?;
+    choose(&mut loaded.state);
     let review = Analysis::new(loaded.trace, loaded.state, QUIET)?.review(Some(WATCHED_GROUPS))?;
     let shifts = review
         .summary

@@ -8,6 +8,7 @@ mod live;
 mod output;
 pub mod record;
 mod review;
+mod sharing;
 mod stored;
 mod terminal;
 
@@ -88,7 +89,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Compile(args) => record::compile::run(args)?,
         Command::Probe(args) => record::probe::run(args)?,
         Command::Convert(inputs) => {
-            let analysis = inputs.analysis(|_| Ok(()))?;
+            let analysis = inputs.analysis(|_| {})?;
             bar::clear();
             let mut out = BufWriter::new(io::stdout().lock());
             write_text(analysis.trace(), &mut out)?;

@@ -3,14 +3,13 @@
 use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::ValueHint;
 use itertools::Itertools;
 use serde::Serialize;
 
+use super::sharing::Sharing;
 use super::{bar, inputs, terminal};
-use crate::analysis::bundle::{self, Contents};
-use crate::analysis::link::{self, Link};
 use crate::analysis::report::{self, Block, Export};
 use crate::analysis::{Analysis, Outcome, View, matching_path};
 use crate::trace::Location;
@@ -43,27 +42,8 @@ pub struct Output {
     /// Show suspect lines from the source in this folder [default: the current one]
     #[arg(long, value_name = "FOLDER", value_hint = ValueHint::DirPath)]
     source: Option<PathBuf>,
-    /// Also write the data, settings and verdicts to a .tracesift bundle
-    #[arg(long, value_name = "FILE", help_heading = "Sharing")]
-    save: Option<PathBuf>,
-    /// Also print a link that holds the whole analysis
-    #[arg(long, help_heading = "Sharing")]
-    link: bool,
-    /// Also print a short link to the saved bundle, which you will put at this URL
-    #[arg(long, value_name = "URL", requires = "save", help_heading = "Sharing")]
-    hosted_at: Option<String>,
-    /// The address of the page that links open
-    #[arg(
-        long,
-        value_name = "URL",
-        env = "TRACESIFT_PAGE",
-        default_value = "http://localhost:8080/",
-        help_heading = "Sharing"
-    )]
-    page: String,
-    /// Put the raw log lines, with all their values, in the bundle or link
-    #[arg(long, help_heading = "Sharing")]
-    raw_lines: bool,
+    #[command(flatten)]
+    pub sharing: Sharing,
 }
 
 #[derive(Serialize)]
@@ -95,8 +75,14 @@ impl Output {
         let is_graph = analysis.state().view == View::Graph;
         // The bundle comes first: a shard with no failing run has no result, but must be saved.
         // A result that cannot be shared is still printed.
-        let link = self.share(analysis);
-        let outcome = analysis.outcome(self.top.or(usual.filter(|_| !is_graph)))?;
+        let link = self.sharing.share(analysis);
+        let outcome = match analysis.outcome(self.top.or(usual.filter(|_| !is_graph))) {
+            Err(error) if error.is_missing_label() && self.sharing.saves() && link.is_ok() => {
+                terminal::warning(&format!("saved, but with no result of its own: {error}"));
+                return Ok(());
+            }
+            outcome => outcome?,
+        };
         outcome.warnings().into_iter().for_each(|warning| terminal::warning(warning));
         match (self.export(), link.as_ref().ok().and_then(Option::as_deref)) {
             (None, link) => {
@@ -116,31 +102,6 @@ impl Output {
             }
         }
         link.map(drop)
-    }
-
-    /// Writes the bundle and makes the link, where they were asked for.
-    pub fn share(&self, analysis: &Analysis) -> Result<Option<String>> {
-        let saved = self.save(analysis)?;
-        if let (Some(url), Some(bundle)) = (&self.hosted_at, saved) {
-            return Ok(Some(link::hosted(&self.page, url, &bundle)));
-        }
-        if !self.link {
-            return Ok(None);
-        }
-        let times = analysis.state().view.is_of_anomalies();
-        let link = Link::new(
-            &self.page,
-            &analysis.bundle(Contents { raw_lines: self.raw_lines, times })?,
-        )?;
-        terminal::note(&format!("the link has {}", link.advice));
-        Ok(Some(link.url))
-    }
-
-    pub fn save(&self, analysis: &Analysis) -> Result<Option<Vec<u8>>> {
-        let Some(path) = &self.save else { return Ok(None) };
-        let bundle = analysis.bundle(Contents { raw_lines: self.raw_lines, times: true })?;
-        write_bundle(path, &bundle).with_context(|| format!("cannot save {}", path.display()))?;
-        Ok(Some(bundle))
     }
 
     fn listings(&self, analysis: &Analysis, outcome: &Outcome) -> Result<Vec<Block>> {
@@ -196,25 +157,4 @@ pub fn print_json(value: &impl Serialize) -> Result<()> {
 fn print(text: &str) -> io::Result<()> {
     bar::clear();
     io::stdout().write_all(text.as_bytes())
-}
-
-/// The file is whole or untouched, whenever the process ends.
-fn write_bundle(path: &Path, bytes: &[u8]) -> Result<()> {
-    if let Ok(mut file) = std::fs::File::open(path) {
-        let mut head = [0; bundle::MAGIC.len()];
-        let replaceable = io::Read::read(&mut file, &mut head)? == 0 || head == bundle::MAGIC;
-        ensure!(
-            replaceable && path.is_file(),
-            "it exists and is not a bundle; choose another name"
-        );
-    }
-    let mut builder = tempfile::Builder::new();
-    // Like any new file, and not private as temporary ones are.
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    let mut file = builder.tempfile_in(path.parent().context("it is not a file's name")?)?;
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    file.persist(path)?;
-    Ok(())
 }

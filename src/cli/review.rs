@@ -21,6 +21,7 @@ enum Reply {
 pub fn run(analysis: &mut Analysis, output: &Output) -> Result<()> {
     let json = output.export() == Some(Export::Json);
     ensure!(json || output.export().is_none(), "--review prints text or JSON only");
+    output.sharing.check(analysis.state())?;
     if !json {
         terminal::print(&report::finding_blocks(&analysis.review(Some(0))?))?;
     }
@@ -28,7 +29,7 @@ pub fn run(analysis: &mut Analysis, output: &Output) -> Result<()> {
     let reviewed = ask_all(analysis, output, json);
     if json || reviewed.is_err() {
         analysis.anomalies()?.summary().warnings.iter().for_each(|it| terminal::warning(it));
-        output.share(analysis)?.inspect(|link| terminal::note(link));
+        output.sharing.share(analysis)?.inspect(|link| terminal::note(link));
         return reviewed;
     }
     output.emit(analysis)
@@ -57,7 +58,7 @@ fn ask_all(analysis: &mut Analysis, output: &Output, json: bool) -> Result<()> {
         analysis.set_state(state)?;
         // A person may leave with Ctrl-C.
         if io::stdin().is_terminal() {
-            output.save(analysis)?;
+            output.sharing.save(analysis)?;
         }
     }
     Ok(())

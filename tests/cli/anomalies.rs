@@ -61,6 +61,10 @@ fn check_fails_only_when_the_capture_departs() {
     assert_eq!(folder.run("anomalies again --baseline good --check").code, 0);
     assert_eq!(folder.run("anomalies stuck --baseline good --check").code, 1);
     assert_eq!(folder.run("anomalies stuck --baseline good").code, 0);
+    folder.refuses(
+        "anomalies again --baseline good --check --per-call f",
+        "nothing could be checked",
+    );
 }
 
 #[test]

@@ -80,3 +80,12 @@ fn results_do_not_depend_on_the_thread_count() {
         assert_eq!(with("1").stdout, with("5").stdout, "{line}");
     }
 }
+
+#[test]
+fn a_file_named_twice_is_one_run_with_the_closer_label() {
+    let folder = Folder::with(&[("d/1", "> f\n"), ("d/2", "> g\n"), ("d/3", "> f\n")]);
+    for (line, passing) in [("--pass d --fail ./d/2", 2), ("d --fail ./d/2 --pass d/1", 1)] {
+        let report = folder.json(&format!("suspects {line}"));
+        assert_eq!((&report["failing"], &report["passing"]), (&json!(1), &json!(passing)));
+    }
+}

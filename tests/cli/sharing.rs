@@ -39,7 +39,8 @@ fn shards_together_equal_the_whole() {
 #[test]
 fn a_shard_with_no_failing_run_is_still_saved() {
     let folder = Folder::with(&[("green", &suite(1..5)), ("red", &suite(5..6))]);
-    folder.refuses("suspects green --save shard", "no run is labelled as failing");
+    let ran = folder.run("suspects green --save shard");
+    assert!(ran.code == 0 && ran.err.contains("no run is labelled as failing"), "{}", ran.err);
     assert_eq!(folder.json("suspects shard red")["passing"], 4);
 }
 
@@ -81,4 +82,48 @@ fn saving_never_replaces_a_trace() {
     let ran = folder.run("suspects --save mote runs");
     assert!(ran.code == 2 && ran.err.contains("is not a bundle"), "{}", ran.err);
     assert_eq!(std::fs::read_to_string(folder.path("mote")).unwrap(), crate::rounds());
+}
+
+#[test]
+fn saving_never_loses_verdicts_or_raw_lines() {
+    let folder = both();
+    folder.run_with("anomalies mote --review --save kept --raw-lines", "bug\n");
+    folder.refuses("anomalies mote --review --save kept --raw-lines", "it holds 1 verdict");
+    folder.refuses("anomalies kept --review --save kept", "it holds raw lines");
+    folder.run_with("anomalies mote --verdicts kept --review --save kept --raw-lines", "benign\n");
+    let tally = &folder.json("open kept")["tally"];
+    assert_eq!((&tally["bugs"], &tally["benign"]), (&1.into(), &1.into()));
+}
+
+#[test]
+fn a_bundle_beside_its_own_traces_does_not_double_them() {
+    let folder = Folder::with(&[("traces/runs", &suite(0..40))]);
+    let before = folder.json("suspects traces --save traces/kept");
+    assert_eq!(folder.json("suspects traces"), before);
+}
+
+#[test]
+fn a_baseline_bundle_brings_its_data_and_nothing_else() {
+    let folder = both();
+    folder.out("anomalies mote --window 7 --save good");
+    let groups =
+        |baseline| folder.json(&format!("anomalies mote --baseline {baseline}"))["groups"].clone();
+    assert_eq!(groups("good"), groups("mote"));
+}
+
+#[test]
+fn a_stored_log_shares_its_templates_with_a_baseline_or_says_that_it_cannot() {
+    let log = |values: usize| -> String {
+        (0..90)
+            .map(|n| format!("I ({n}0) app: wake\nI ({n}5) app: queue len={}\n", n % values))
+            .collect()
+    };
+    let folder = Folder::with(&[("new", &log(2)), ("good", &log(60))]);
+    folder.out("anomalies new --save whole --raw-lines");
+    folder.out("anomalies new --save bare");
+    assert_eq!(
+        folder.json("anomalies whole --baseline good"),
+        folder.json("anomalies new --baseline good")
+    );
+    assert!(folder.run("anomalies bare --baseline good").err.contains("read apart"));
 }

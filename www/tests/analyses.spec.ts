@@ -87,7 +87,11 @@ test("the keyboard reviews, notes and undoes", async ({ page }) => {
   await openFiles(page, MOTE);
   const heading = page.getByRole("heading", { name: /^Segment / });
   const first = await heading.innerText();
-  await page.keyboard.type("elooks like the race\nb");
+  await page.keyboard.type("elooks like the race\nj");
+  await expect(heading).not.toHaveText(first);
+  await page.keyboard.type("k");
+  await expect(page.getByLabel("Note")).toHaveValue("looks like the race");
+  await page.keyboard.type("b");
   await expect(page.getByText("What the confirmed bugs share")).toBeVisible();
   await judge(page, "nn", "1 bug · 2 benign");
   const judged = (await result(page)).groups.filter((group) => group.answer === "bug");
@@ -100,7 +104,7 @@ test("the keyboard reviews, notes and undoes", async ({ page }) => {
 
 test("a shift and a departure from the baseline come first", async ({ page }) => {
   await openFiles(page, join(ROOT, "examples/recorded/stuck-resend.txt.gz"));
-  await expect(page.locator(".finding").first()).toContainText(/changed for good.*segment 1[34]\d/);
+  await expect(page.locator(".finding").first()).toContainText(/Shift.*segment 1[34]\d/);
   await choose(page, "Add a baseline", join(ROOT, "examples/recorded/stuck-resend.fixed.txt.gz"));
   await expect(page.getByText("≠ Baseline.")).toBeVisible();
 });

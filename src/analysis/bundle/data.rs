@@ -2,7 +2,7 @@
 //! in place of values that grow.
 
 use itertools::izip;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 use super::phrases::{self, Folded, Phrase, Streams, Token};
 use super::{Contents, Error};
@@ -11,14 +11,19 @@ use crate::trace::{Builder, Event, Label, Marks, Name, RawLines, Run, Trace};
 
 pub const EVENTS: Limit = Limit { most: 250_000_000, of: "events in a link or bundle" };
 const RUNS: Limit = Limit { most: 2_000_000, of: "runs in a link or bundle" };
+/// For one file. Readers give a handful.
+const MOST_WARNINGS: usize = 50;
 
 const LABELS: [Option<Label>; 3] = [None, Some(Label::Pass), Some(Label::Fail)];
 
 /// The order and types of these fields are part of the stored format.
 #[derive(Default, Serialize, Deserialize)]
 struct Columns {
+    #[serde(deserialize_with = "capped")]
     names: Vec<String>,
+    #[serde(deserialize_with = "capped")]
     sources: Vec<StoredSource>,
+    #[serde(deserialize_with = "capped")]
     run_names: Vec<String>,
     /// An index into [`LABELS`].
     run_labels: Vec<u8>,
@@ -35,11 +40,34 @@ struct Columns {
 struct StoredSource {
     name: String,
     format: String,
-    warnings: Vec<String>,
+    /// One a line.
+    warnings: String,
     bad_frames: u64,
     runs: usize,
     /// Each raw line, followed by a line feed.
     raw: Vec<u8>,
+}
+
+/// Stops at the limit: an empty text takes one byte here and dozens in memory.
+fn capped<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<Vec<T>, D::Error> {
+    struct Items<T>(Vec<T>);
+
+    impl<'de, T: Deserialize<'de>> de::Visitor<'de> for Items<T> {
+        type Value = Vec<T>;
+
+        fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+            formatter.write_str("a list")
+        }
+
+        fn visit_seq<A: de::SeqAccess<'de>>(mut self, mut list: A) -> Result<Vec<T>, A::Error> {
+            while let Some(item) = list.next_element()? {
+                self.0.push(item);
+                RUNS.check(self.0.len() as u64).map_err(de::Error::custom)?;
+            }
+            Ok(self.0)
+        }
+    }
+    from.deserialize_seq(Items(Vec::new()))
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -87,13 +115,17 @@ impl MarkColumns {
 
 pub fn encode(trace: &Trace, contents: Contents) -> Result<Vec<u8>, Error> {
     EVENTS.check(trace.event_count())?;
-    RUNS.check(trace.runs.len() as u64)?;
+    RUNS.check(trace.runs.len().max(trace.sources.len()) as u64)?;
     let sources = trace.sources.iter().map(|source| {
         let lines = source.raw.iter().filter(|_| contents.raw_lines);
         StoredSource {
             name: source.name.clone(),
             format: source.format.clone(),
-            warnings: source.warnings.clone(),
+            warnings: source
+                .warnings
+                .iter()
+                .map(|warning| warning.replace('\n', " ") + "\n")
+                .collect(),
             bad_frames: source.bad_frames,
             runs: 0,
             raw: lines.flat_map(|line| [line, b"\n"]).flatten().copied().collect(),
@@ -123,7 +155,6 @@ pub fn encode(trace: &Trace, contents: Contents) -> Result<Vec<u8>, Error> {
 
 pub fn decode(bytes: &[u8]) -> Result<Trace, Error> {
     let mut columns: Columns = postcard::from_bytes(bytes)?;
-    RUNS.check(columns.run_names.len() as u64)?;
     let folded = Folded::decode(columns.bodies)?;
     let mut unused = folded.bodies.iter();
     let bodies = columns.run_bodies.iter().map(|stored| match stored.checked_sub(1) {
@@ -141,7 +172,9 @@ pub fn decode(bytes: &[u8]) -> Result<Trace, Error> {
     for stored in columns.sources {
         builder.begin_source(&stored.name, &stored.format);
         let source = builder.source();
-        (source.warnings, source.bad_frames) = (stored.warnings, stored.bad_frames);
+        source.bad_frames = stored.bad_frames;
+        source.warnings =
+            stored.warnings.split_terminator('\n').take(MOST_WARNINGS).map(String::from).collect();
         source.raw = raw_lines(&stored.raw);
         for _ in 0..stored.runs {
             let (name, label, [baseline, cut_ends, sequence], body) =
@@ -203,6 +236,12 @@ mod tests {
         let columns = Columns { bodies, run_bodies: vec![0], ..Columns::default() };
         let message = decode(&postcard::to_stdvec(&columns).unwrap()).unwrap_err().to_string();
         assert!(message.contains("events in a link or bundle"), "{message}");
+    }
+
+    #[test]
+    fn more_names_than_any_trace_has_are_refused() {
+        let columns = Columns { names: vec![String::new(); 2_000_001], ..Columns::default() };
+        assert_eq!(decode(&postcard::to_stdvec(&columns).unwrap()), Err(Error::Damaged));
     }
 
     /// The checksum stops accidents, but anyone can forge one.

@@ -136,8 +136,15 @@ impl Analysis<'_> {
 
     /// `contents`, and whatever else the result rests on.
     pub(super) fn with_needs(&self, contents: Contents) -> Contents {
-        let by_time =
-            matches!(self.state.settings.anomalies.segmenting, Segmenting::TimeGap { .. });
+        let is_reviewed = self.state.view.is_of_anomalies() || !self.state.verdicts.is_empty();
+        let by_time = match self.state.settings.anomalies.segmenting {
+            Segmenting::TimeGap { .. } => true,
+            // Pauses help to choose a boundary event.
+            Segmenting::Auto if is_reviewed => self.anomalies().is_ok_and(|anomalies| {
+                !matches!(anomalies.summary().segmenting, Segmenting::Lines | Segmenting::Runs)
+            }),
+            _ => false,
+        };
         Contents { times: contents.times || by_time, ..contents }
     }
 }

@@ -75,7 +75,7 @@ function Findings({ review, summary }: Reviewer & { summary: AnomalySummary }): 
     <Scroller label="Findings" class="findings">
       {shifts.map((shift) => (
         <p key={shift.text} class="finding">
-          <strong>◆ Behaviour changed for good.</strong> <Sentence text={shift.text} />{" "}
+          <strong>◆ Shift.</strong> <Sentence text={shift.text} />{" "}
           <button class="link" onClick={() => review.visit(shift.group)}>
             Show what took over
           </button>

@@ -86,9 +86,11 @@ export function GroupDetail({ workspace, review }: Reviewer): VNode {
                 class="grow"
                 aria-label="Note"
                 placeholder="A note to go with the verdict"
-                defaultValue={group.note}
+                defaultValue={workspace.drafts.get(group.id) ?? group.note}
                 onChange={({ currentTarget: { value } }) =>
-                  group.answer ? review.judge(group.answer, value) : (review.draft = value)
+                  group.answer
+                    ? review.judge(group.answer, value)
+                    : workspace.drafts.set(group.id, value)
                 }
                 onKeyDown={(event) =>
                   ["Enter", "Escape"].includes(event.key) && event.currentTarget.blur()

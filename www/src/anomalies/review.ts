@@ -10,8 +10,6 @@ export class Review {
   readonly reveal = signal<{ index: number }>();
   /** During a capture, the place in the list that the selected group keeps. */
   readonly pinned = signal<number>();
-  /** A note for the next verdict. */
-  draft = "";
   /** The groups of this page's verdicts, so that undoing one returns to it. */
   private readonly judged: number[] = [];
   private turn = Promise.resolve();
@@ -19,7 +17,6 @@ export class Review {
   constructor(private readonly workspace: Workspace) {}
 
   select(group: number, occurrence = 0, pinned?: number): void {
-    this.draft = "";
     this.pinned.value = pinned;
     this.workspace.select({ segment_group: group, occurrence });
   }
@@ -34,14 +31,18 @@ export class Review {
 
   /** Judges the group in hand and goes on to the next, unless only its note has changed. */
   judge(answer: Answer, note?: string): void {
-    const draft = this.draft;
     this.inTurn(async () => {
       const id = await this.inHand();
       if (id === undefined) return;
       const verdict = await this.workspace.engine.peek().ask(async (core) => {
-        return core.verdict(id, answer, note ?? (draft || ((await core.group(id))?.note ?? "")));
+        return core.verdict(
+          id,
+          answer,
+          note ?? this.workspace.drafts.get(id) ?? (await core.group(id))?.note ?? "",
+        );
       });
       if (!verdict) return;
+      this.workspace.drafts.delete(id);
       this.judged.push(id);
       this.workspace.update({ verdicts: [...this.workspace.state.peek().verdicts, verdict] });
       const next = await this.workspace.engine.peek().ask((core) => core.nextToReview());

@@ -24,7 +24,7 @@ export function ConnectDialog({
     parity: "none",
     flowControl: "none",
   });
-  const [name, setName] = useState(`port ${(capture?.ports.value.length ?? 0) + 1}`);
+  const [name, setName] = useState(capture?.nextName ?? "port 1");
   const [problem, setProblem] = useState(unavailable());
   const set = (changes: Partial<SerialOptions>) => setOptions({ ...options, ...changes });
 

@@ -24,6 +24,7 @@ export class Capture {
   readonly bytes = signal(0);
   /** The end of each port's output. */
   readonly consoles = signal<string[]>([]);
+  private readonly names: string[];
   private pending: Uint8Array[] = [];
   private readonly received = { bytes: 0, texts: [] as string[] };
   private storedAt = 0;
@@ -32,6 +33,7 @@ export class Capture {
   private analysing = false;
 
   constructor(private readonly workspace: Workspace) {
+    this.names = [...(workspace.autosave.parts.at(-1)?.ports ?? [])];
     addEventListener("pagehide", () => this.store());
   }
 
@@ -43,16 +45,27 @@ export class Capture {
     return parts.some((part) => part.name === FILE_NAME);
   }
 
+  get nextName(): string {
+    return `port ${this.names.length + 1}`;
+  }
+
   /** Records an open port as one more node. */
   add(device: SerialPort, options: SerialOptions, name: string): void {
-    const number = this.ports.peek().length;
+    const index = this.ports.peek().length;
+    // A name that is no longer recording goes on as the same node.
+    const isBusy = this.ports
+      .peek()
+      .some((port) => port.name === name && port.status.peek() !== "closed");
+    if (isBusy) name = `${name} (${index + 1})`;
+    if (!this.names.includes(name)) this.names.push(name);
+    const number = this.names.indexOf(name);
     const decoder = new TextDecoder();
     this.record(core.capturePort(number, Date.now(), name));
     const port = new Port(name, device, options, {
       bytes: (bytes) => {
         const { texts } = this.received;
         const text = decoder.decode(bytes.subarray(-CONSOLE_CHARACTERS), { stream: true });
-        texts[number] = ((texts[number] ?? "") + text).slice(-CONSOLE_CHARACTERS);
+        texts[index] = ((texts[index] ?? "") + text).slice(-CONSOLE_CHARACTERS);
         this.received.bytes += bytes.length;
         this.record(core.captureBytes(number, Date.now(), bytes));
       },
@@ -97,7 +110,10 @@ export class Capture {
     const last = autosave.parts.at(-1)!.bytes;
     const grows = last.length < PART_BYTES;
     const bytes = concatenated(grows ? [last, ...this.pending] : this.pending);
-    autosave.store([{ name: FILE_NAME, baseline: false, bytes }], autosave.parts.length - +grows);
+    autosave.store(
+      [{ name: FILE_NAME, baseline: false, bytes, ports: [...this.names] }],
+      autosave.parts.length - +grows,
+    );
     this.pending = [];
     this.storedAt = performance.now();
     this.bytes.value = this.received.bytes;

@@ -43,7 +43,7 @@ export function Comparison({ workspace, suspect }: Viewer & { suspect: SuspectId
           );
           return (
             <>
-              <Scroller label="The two runs" class="box tall" focus={it}>
+              <Scroller label="The two runs" class="box tall fit" focus={it}>
                 <table class="code sides">
                   <thead>
                     <tr>

@@ -15,6 +15,8 @@ import { SuspectList, WithSuspects } from "./SuspectList";
 
 /** A smaller difference between the shares of failing and passing runs gets no colour. */
 const TELLING_CONTRAST = 0.25;
+/** A wide graph shrinks to fit, for as long as its names stay legible. */
+const SMALLEST_SCALE = 0.75;
 
 let layOutInWorker: Remote<typeof layOut> | undefined;
 
@@ -120,8 +122,8 @@ function Drawing({ graph, layout, subgraph, onSelect }: DrawingProps): VNode {
     <svg
       role="img"
       aria-label="Calls and transitions around the suspect"
-      width={layout.width}
-      height={layout.height}
+      viewBox={`0 0 ${layout.width} ${layout.height}`}
+      style={{ width: `clamp(${layout.width * SMALLEST_SCALE}px, 100%, ${layout.width}px)` }}
     >
       {["even", "failing", "passing"].map((name) => (
         <marker

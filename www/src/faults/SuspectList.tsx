@@ -66,10 +66,10 @@ export function SuspectList({ workspace, report, selected }: Props): VNode {
           <Choice
             label="Failing runs"
             options={[
-              [null, "All"],
+              [null, "All failing runs together"],
               ...report.groups.map((group, index): [number, string] => [
                 index,
-                `Group ${index + 1} (${number(group.failing)})`,
+                `Group ${index + 1}, ${counted(group.failing, "run")}: ${(group.functions[0] ?? group.points[0])?.name}`,
               ]),
             ]}
             value={selection.failure_group}

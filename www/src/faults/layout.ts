@@ -23,10 +23,10 @@ export function layOut({ nodes, edges }: GraphView): Layout {
   const graph = new dagre.graphlib.Graph({ multigraph: true });
   graph.setGraph({
     rankdir: "TB",
-    nodesep: 18,
-    edgesep: 10,
+    nodesep: 28,
+    edgesep: 7,
     ranksep: 26,
-    marginx: 16,
+    marginx: 32,
     marginy: 16,
   });
   const boxes = nodes.map(({ name }, index) => {
@@ -38,12 +38,26 @@ export function layOut({ nodes, edges }: GraphView): Layout {
   const arrows = edges.map(({ from, to, kind }, index) => {
     // Calls give the picture its shape; transitions only follow it.
     const arrow = { weight: kind === "call" ? 4 : 1, points: [] };
-    graph.setEdge(`${from}`, `${to}`, arrow, `${index}`);
+    if (from !== to) graph.setEdge(`${from}`, `${to}`, arrow, `${index}`);
     return arrow;
   });
   dagre.layout(graph);
   const { width = 0, height = 0 } = graph.graph();
-  return { width, height, nodes: boxes, edges: arrows.map((arrow) => arrow.points) };
+  const paths = edges.map(({ from, to }, index) =>
+    from === to ? loop(boxes[from]!) : arrows[index]!.points,
+  );
+  return { width, height, nodes: boxes, edges: paths };
+}
+
+/** An arrow from a box's right side back to it, which dagre would draw detached. */
+function loop({ x, y, width }: Point & { width: number }): Point[] {
+  const steps = [
+    [0, -8],
+    [20, -14],
+    [20, 14],
+    [0, 8],
+  ] as const;
+  return steps.map(([right, down]) => ({ x: x + width / 2 + right, y: y + down }));
 }
 
 expose(layOut);

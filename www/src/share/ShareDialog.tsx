@@ -50,12 +50,23 @@ export function ShareDialog({ workspace, onClose }: Viewer & { onClose: () => vo
   const [host, setHost] = useState("");
   const disclosure = useQuery(workspace, (core) => core.disclosure(contents), [contents]);
   // A capture's bundle must not change between its download and the link that names its hash.
-  const made = useQuery(workspace, (core) => core.bundle(contents), [contents], { once: true });
-  const bundle = made.value;
-  const link = useQuery(workspace, async (core) => bundle && core.link(page, bundle), [page], {
-    once: true,
-    of: bundle,
-  });
+  const made = useQuery(
+    workspace,
+    async (core) => ({ contents, bundle: await core.bundle(contents) }),
+    [contents],
+    { once: true },
+  );
+  // What was made for other contents could hold raw lines that the user has just unticked.
+  const bundle = made.value?.contents === contents ? made.value.bundle : undefined;
+  const link = useQuery(
+    workspace,
+    async (core) => bundle && { bundle, ...(await core.link(page, bundle)) },
+    [page],
+    {
+      once: true,
+      of: bundle,
+    },
+  );
   const short = useQuery(
     workspace,
     async (core) => bundle && host && core.hostedLink(page, host, bundle),
@@ -78,7 +89,9 @@ export function ShareDialog({ workspace, onClose }: Viewer & { onClose: () => vo
       </p>
       <Await answer={made.error ? { error: made.error } : link}>
         {(it) =>
-          it && (
+          !it || it.bundle !== bundle ? (
+            <p class="pending">Packing…</p>
+          ) : (
             <>
               <Copyable label="Link" text={it.url} />
               <p>{it.advice}</p>
@@ -135,7 +148,7 @@ export function ShareDialog({ workspace, onClose }: Viewer & { onClose: () => vo
         value={host}
         onChange={setHost}
       />
-      {short.value && <Copyable label="Short link" text={short.value} />}
+      {bundle && short.value && <Copyable label="Short link" text={short.value} />}
       <TextField
         label="Page address"
         about="Where the recipient's copy of tracesift is."

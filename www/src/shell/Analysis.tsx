@@ -20,7 +20,8 @@ const AUTOSAVE = { saving: "Saving…", saved: "Saved in this browser", failed: 
 /** The part of the top bar that belongs to the analysis. */
 export function AnalysisTools({ workspace }: Viewer): VNode {
   const search = useRef<HTMLInputElement>(null);
-  const status = workspace.storingData.value ? "saving" : workspace.autosave.status.value;
+  const unsaved = workspace.engine.value.stopped.value ? "failed" : "saving";
+  const status = workspace.dataUnsaved.value ? unsaved : workspace.autosave.status.value;
   useKeys({
     "/": () => search.current?.select(),
     l: () => (dialog.value = "share"),

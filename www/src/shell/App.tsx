@@ -7,7 +7,7 @@ import { useKeys } from "../ui/keys";
 import { Sentence, capitalised } from "../ui/parts";
 import { dark } from "../ui/theme";
 import { dropped } from "../workspace/files";
-import { dismiss, notices, notifyError } from "../workspace/notices";
+import { dismiss, notices, notify, notifyError } from "../workspace/notices";
 import { atStart, current, hosted, openFiles, opening } from "../workspace/open";
 import { Analysis, AnalysisTools } from "./Analysis";
 import { dialog } from "./dialog";
@@ -64,6 +64,7 @@ export function App(): VNode {
             <p>
               <Sentence text={capitalised(notice.text)} />
             </p>
+            {notice.action && <button onClick={notice.action.run}>{notice.action.title}</button>}
             <button class="quiet" aria-label="Dismiss" onClick={() => dismiss(notice)}>
               ✕
             </button>
@@ -100,6 +101,12 @@ function useDrop(): boolean {
 async function take(transfer: DataTransfer): Promise<void> {
   const files = await dropped(transfer);
   const workspace = atStart.peek() ? undefined : current.peek();
-  if (await workspace?.isSource(files)) workspace!.sourceFiles.value = files;
-  else await openFiles(files);
+  if (!workspace || !(await workspace.isSource(files))) return openFiles(files);
+  workspace.sourceFiles.value = files;
+  const action = { title: "Open the traces in it", run: () => openFiles(files) };
+  notify(
+    "info",
+    "Taken as the program's source. The ranking is still that of the open runs.",
+    action,
+  );
 }

@@ -9,8 +9,7 @@ export function ReadingDialog({ workspace, onClose }: Viewer & { onClose: () => 
   const { text, warnings } = workspace.overview.value;
   async function reread(read: ReadOptions): Promise<void> {
     // An error would be hidden behind the dialog.
-    if (await workspace.reload(undefined, read)) await workspace.saveData();
-    else onClose();
+    if (!(await workspace.reload({ read }))) onClose();
   }
   return (
     <Dialog title="What was read" onClose={onClose}>

@@ -81,8 +81,11 @@ export function Scroller(
   useEffect(() => {
     const focus = box.current?.querySelector(".focus")?.getBoundingClientRect();
     const outer = box.current?.getBoundingClientRect();
-    if (focus && outer) box.current?.scrollBy(0, focus.top - outer.top - outer.height * 0.4);
-    else box.current?.scrollTo(0, 0);
+    if (!focus || !outer) return box.current?.scrollTo(0, 0);
+    // A row spans the box, and is read from its start.
+    const sideways =
+      focus.width < outer.width / 2 ? focus.left - outer.left - outer.width * 0.4 : 0;
+    box.current?.scrollBy(sideways, focus.top - outer.top - outer.height * 0.4);
   }, [props.focus]);
   return (
     <div

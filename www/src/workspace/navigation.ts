@@ -3,13 +3,14 @@
 import { effect } from "@preact/signals";
 import type { View } from "../generated/types";
 import { notifyError } from "./notices";
-import { atStart, current, openLink, openSaved } from "./open";
+import { atStart, current, openLink, openSaved, opening } from "./open";
 import type { Workspace } from "./workspace";
 
 /** The start page is `null`. */
 type Entry = { id: string; view: View } | null;
 
-let travelling = false;
+/** Stands for the journey under way, which a later one overtakes. */
+let travelling: object | undefined;
 
 export function followHistory(): void {
   let shown: Workspace | undefined;
@@ -35,13 +36,15 @@ export function followHistory(): void {
 /** Shows what the current history entry names. */
 async function travel(): Promise<void> {
   const entry = history.state as Entry;
-  travelling = true;
+  const journey = (travelling = {});
+  opening.peek()?.stop();
   try {
     const isOpen = () => current.peek()?.autosave.id.peek() === entry?.id;
     const hasLink = location.hash.length > 1;
     // A link needs no storage, so it can stand in for an autosave that is gone.
     if (entry && !isOpen())
       await openSaved(entry.id).catch(hasLink ? () => undefined : notifyError);
+    if (travelling !== journey) return;
     if (entry && isOpen()) {
       const workspace = current.peek();
       if (workspace?.state.peek().view !== entry.view) workspace?.update({ view: entry.view });
@@ -53,6 +56,6 @@ async function travel(): Promise<void> {
   } catch (error) {
     notifyError(error);
   } finally {
-    travelling = false;
+    if (travelling === journey) travelling = undefined;
   }
 }

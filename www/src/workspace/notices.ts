@@ -5,12 +5,16 @@ import { signal } from "@preact/signals";
 export interface Notice {
   tone: "good" | "info" | "bad";
   text: string;
+  action?: { title: string; run: () => unknown };
 }
 
 export const notices = signal<Notice[]>([]);
 
-export function notify(tone: Notice["tone"], text: string): void {
-  notices.value = [...notices.peek().filter((notice) => notice.text !== text), { tone, text }];
+export function notify(tone: Notice["tone"], text: string, action?: Notice["action"]): void {
+  notices.value = [
+    ...notices.peek().filter((notice) => notice.text !== text),
+    { tone, text, action },
+  ];
 }
 
 export function notifyError(error: unknown): void {

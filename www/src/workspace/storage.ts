@@ -21,6 +21,8 @@ export interface Part {
   name: string;
   baseline: boolean;
   bytes: Uint8Array<ArrayBuffer>;
+  /** Of a capture: the names of its ports so far, by number. */
+  ports?: string[];
 }
 
 interface Schema extends DBSchema {

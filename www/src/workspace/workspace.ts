@@ -1,8 +1,8 @@
 import { signal } from "@preact/signals";
 import type { Capture } from "../capture/capture";
 import { core } from "../engine/core";
-import { Engine, Stopped } from "../engine/engine";
-import type { Overview, Selection, Settings, State } from "../generated/types";
+import { type Calls, Engine, Stopped } from "../engine/engine";
+import type { Overview, ReadOptions, Selection, Settings, State } from "../generated/types";
 import type { Autosave } from "./autosave";
 import { type InputFile, joined, sourceOf } from "./files";
 import { messageOf, notify, notifyError } from "./notices";
@@ -20,7 +20,10 @@ export class Workspace {
   /** Grows whenever results may have changed. */
   readonly revision = signal(0);
   readonly search = signal("");
-  readonly storingData = signal(false);
+  /** The autosave does not yet have the data as it was last read. */
+  readonly dataUnsaved = signal(false);
+  /** Notes on groups that have no verdict yet, by group. */
+  readonly drafts = new Map<number, string>();
   /** The program's source. It is never stored or shared. */
   readonly sourceFiles = signal<InputFile[]>([]);
   /** What a sample's bug is. */
@@ -28,6 +31,7 @@ export class Workspace {
   capture?: Capture;
   /** Its data was read elsewhere or earlier, so the way of reading can no longer change. */
   fromBundle = false;
+  private reloading = Promise.resolve(true);
 
   constructor(
     engine: Engine,
@@ -71,6 +75,7 @@ export class Workspace {
     changes: Partial<Settings[Key]>,
   ): void {
     const { settings, selection } = this.state.peek();
+    this.drafts.clear();
     this.update({
       settings: { ...settings, [key]: { ...settings[key], ...changes } },
       // The groups that these number may no longer exist.
@@ -78,29 +83,45 @@ export class Workspace {
     });
   }
 
-  /** Reads the inputs again. If that fails, the analysis stays as it was. */
-  async reload(files = this.inputs, read = this.state.peek().settings.read): Promise<boolean> {
-    const engine = this.engine.peek().stopped.peek() ? new Engine() : this.engine.peek();
-    const loaded = engine.ask((calls) => calls.load(files, read, this.state.peek()));
+  /** Reads the inputs again, after any earlier reading. If that fails, nothing changes. */
+  reload(changes: { more?: InputFile[]; read?: ReadOptions } = {}): Promise<boolean> {
+    return (this.reloading = this.reloading.then(() =>
+      this.read(changes.more ?? [], changes.read),
+    ));
+  }
+
+  private async read(more: InputFile[], options?: ReadOptions): Promise<boolean> {
+    const revived = !!this.engine.peek().stopped.peek();
+    const engine = revived ? new Engine() : this.engine.peek();
+    const read = options ?? this.state.peek().settings.read;
+    const load = async (calls: Calls, own: InputFile[]) => {
+      const files = [...own, ...more];
+      this.overview.value = (await calls.load(files, read, this.state.peek())).overview;
+      this.files = files;
+    };
+    const loaded = engine.ask((calls) => load(calls, this.inputs));
     this.engine.value = engine;
     try {
-      this.overview.value = (await loaded).overview;
+      // The browser refuses a file that has changed since it was opened; the autosave has its data.
+      await loaded.catch((error) => {
+        if (!revived || !this.autosave.parts.length) throw error;
+        return engine.ask((calls) => load(calls, joined(this.autosave.parts)));
+      });
     } catch (error) {
       report(error);
+      if (revived) engine.stop();
       return false;
     }
-    this.files = files;
-    if (!this.engine.peek().stopped.peek()) {
-      this.update({ settings: { ...this.state.peek().settings, read } });
-    }
+    this.update({ settings: { ...this.state.peek().settings, read } });
+    if (options || more.length || this.dataUnsaved.peek()) void this.saveData();
     return true;
   }
 
   /** Adds a known-good capture, which the rest is then scored against. */
   async addBaseline(files: InputFile[]): Promise<void> {
     const baseline = files.map((file) => ({ ...file, baseline: true }));
-    if (!files.length || !(await this.reload([...this.inputs, ...baseline]))) return;
-    await (this.capture ? this.capture.addBaseline(baseline) : this.saveData());
+    if (files.length && (await this.reload({ more: baseline })))
+      await this.capture?.addBaseline(baseline);
   }
 
   /** Whether these files hold the selected suspect's source. */
@@ -122,7 +143,7 @@ export class Workspace {
   /** Stores what was read, unless the capture stores its own bytes. */
   async saveData(): Promise<void> {
     if (this.capture) return;
-    this.storingData.value = true;
+    this.dataUnsaved.value = true;
     try {
       const bytes = (await this.storedData()) as Uint8Array<ArrayBuffer>;
       this.autosave.store([{ name: "autosave", baseline: false, bytes }]);
@@ -130,9 +151,8 @@ export class Workspace {
       if (error instanceof Stopped) return;
       const kept = "Your verdicts and settings are kept, and return when you open the same files.";
       notify("info", `The data is not autosaved: ${messageOf(error)}. ${kept}`);
-    } finally {
-      this.storingData.value = false;
     }
+    this.dataUnsaved.value = false;
   }
 
   private async storedData(): Promise<Uint8Array> {

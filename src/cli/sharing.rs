@@ -1,0 +1,120 @@
+//! Saves an analysis as a bundle, and makes links to it.
+
+use std::cell::Cell;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use super::terminal;
+use crate::analysis::bundle::{Bundle, Contents};
+use crate::analysis::link::{self, Link};
+use crate::analysis::{Analysis, State};
+use crate::words::counted;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Sharing")]
+pub struct Sharing {
+    /// Also write the data, settings and verdicts to a .tracesift bundle
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// Also print a link that holds the whole analysis
+    #[arg(long)]
+    link: bool,
+    /// Also print a short link to the saved bundle, which you will put at this URL
+    #[arg(long, value_name = "URL", requires = "save")]
+    hosted_at: Option<String>,
+    /// The address of the page that links open
+    #[arg(
+        long,
+        value_name = "URL",
+        env = "TRACESIFT_PAGE",
+        default_value = "http://localhost:8080/"
+    )]
+    page: String,
+    /// Put the raw log lines, with all their values, in the bundle or link
+    #[arg(long)]
+    raw_lines: bool,
+    #[arg(skip)]
+    checked: Cell<bool>,
+}
+
+impl Sharing {
+    pub fn saves(&self) -> bool {
+        self.save.is_some()
+    }
+
+    /// Refuses to save where that would fail or lose something. Only the first call looks, so that
+    /// a review can undo what it has saved.
+    pub fn check(&self, state: &State) -> Result<()> {
+        let Some(path) = self.save.as_ref().filter(|_| !self.checked.get()) else { return Ok(()) };
+        self.check_path(path, state).with_context(|| format!("cannot save {}", path.display()))?;
+        self.checked.set(true);
+        Ok(())
+    }
+
+    fn check_path(&self, path: &Path, state: &State) -> Result<()> {
+        beside(path)?;
+        if !path.exists() || path.is_file() && path.metadata()?.len() == 0 {
+            return Ok(());
+        }
+        let old = Some(path).filter(|path| path.is_file()).and_then(|path| read(path).ok());
+        let old = old.context("it exists and is not a bundle; choose another name")?;
+        ensure!(
+            old.state.verdicts.iter().all(|verdict| state.verdicts.contains(verdict)),
+            "it holds {}; go on from there with `anomalies --verdicts {}`, or choose another name",
+            counted(old.state.verdicts.len(), "verdict"),
+            path.display()
+        );
+        ensure!(
+            self.raw_lines || old.trace.sources.iter().all(|source| source.raw.is_empty()),
+            "it holds raw lines; add --raw-lines, or choose another name"
+        );
+        Ok(())
+    }
+
+    /// Writes the bundle and makes the link, where they were asked for.
+    pub fn share(&self, analysis: &Analysis) -> Result<Option<String>> {
+        let saved = self.save(analysis)?;
+        if let (Some(url), Some(bundle)) = (&self.hosted_at, saved) {
+            return Ok(Some(link::hosted(&self.page, url, &bundle)));
+        }
+        if !self.link {
+            return Ok(None);
+        }
+        let times = analysis.state().view.is_of_anomalies();
+        let bundle = analysis.bundle(Contents { raw_lines: self.raw_lines, times })?;
+        let link = Link::new(&self.page, &bundle)?;
+        terminal::note(&format!("the link has {}", link.advice));
+        Ok(Some(link.url))
+    }
+
+    /// The file is whole or untouched, whenever the process ends.
+    pub fn save(&self, analysis: &Analysis) -> Result<Option<Vec<u8>>> {
+        let Some(path) = &self.save else { return Ok(None) };
+        self.check(analysis.state())?;
+        let bundle = analysis.bundle(Contents { raw_lines: self.raw_lines, times: true })?;
+        let write = || {
+            let mut file = beside(path)?;
+            file.write_all(&bundle)?;
+            file.as_file().sync_all()?;
+            anyhow::Ok(file.persist(path)?)
+        };
+        write().with_context(|| format!("cannot save {}", path.display()))?;
+        Ok(Some(bundle))
+    }
+}
+
+pub fn read(path: &Path) -> Result<Bundle> {
+    let read = || anyhow::Ok(Bundle::decode(&std::fs::read(path)?)?);
+    read().with_context(|| path.display().to_string())
+}
+
+/// A temporary file in the folder of `path`.
+fn beside(path: &Path) -> Result<tempfile::NamedTempFile> {
+    let mut builder = tempfile::Builder::new();
+    // Like any new file, and not private as temporary ones are.
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    Ok(builder.tempfile_in(path.parent().context("it is not a file's name")?)?)
+}
