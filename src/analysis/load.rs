@@ -7,12 +7,9 @@ use itertools::Itertools;
 use super::bundle::{self, Bundle};
 use super::{Error, Result, State, View};
 use crate::progress::Progress;
-use crate::read::{self, Input};
+use crate::read::{self, Input, LOG};
 use crate::trace::{Builder, Source, Trace};
 use crate::words::counted;
-
-/// The format whose event names depend on what else was read with it.
-const LOG: &str = "log";
 
 /// What the inputs held.
 pub struct Loaded {

@@ -11,6 +11,11 @@ use super::stream::Stream;
 use super::{Error, FORMATS, capture};
 use crate::trace::{Source, Trace, limits};
 
+#[rustfmt::skip]
+const SOURCE_ENDINGS: &[&str] = &[
+    "c", "h", "cc", "cpp", "hpp", "nc", "ino", "rs", "py", "js", "ts", "html", "css", "sh", "cmake",
+];
+
 /// What a file turned out to be.
 pub enum Found {
     Runs(Box<Runs>),
@@ -32,14 +37,17 @@ pub struct Runs {
 /// Whether the name is that of a file that lies around in projects. Such a file is still read if
 /// its content is a trace's.
 pub fn is_project_file(path: &str) -> bool {
-    #[rustfmt::skip]
-    const ENDINGS: &[&str] = &[
-        "md", "rst", "html", "css", "c", "h", "cc", "cpp", "hpp", "nc", "ino", "rs", "py", "js", "ts",
-        "sh", "cmake", "toml", "yml", "yaml", "ini", "lock", "xml", "csv", "makefile",
-    ];
+    const ENDINGS: &[&str] = &["md", "rst", "toml", "yml", "yaml", "ini", "lock", "xml", "csv"];
     let name = path.rsplit(['/', '\\']).next().unwrap_or(path).to_ascii_lowercase();
-    ["readme", "license", "notes", "."].iter().any(|start| name.starts_with(start))
-        || ENDINGS.contains(&name.rsplit('.').next().unwrap_or_default())
+    ["readme", "license", "notes", "makefile", "."].iter().any(|start| name.starts_with(start))
+        || has_ending(path, ENDINGS)
+        || has_ending(path, SOURCE_ENDINGS)
+}
+
+fn has_ending(path: &str, endings: &[&str]) -> bool {
+    let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+    let ending = name.rsplit_once('.').map_or("", |(_, ending)| ending);
+    endings.iter().any(|known| known.eq_ignore_ascii_case(ending))
 }
 
 /// `alone` is whether there is no other file that this one could be the labels of.
@@ -89,6 +97,13 @@ fn identify(name: &str, stored: impl Read, alone: bool, choices: &Choices) -> Re
         other => other?,
     }
     let (has_drafts, is_any_text) = (job.has_drafts, job.is_any_text && !choices.insists());
+    // Its lines would become event names, and so reach links.
+    if is_any_text && has_ending(name, SOURCE_ENDINGS) {
+        return nothing(
+            "it looks like source code, not a trace; record one first, or if it is a log, choose \
+             the input format \"log\"",
+        );
+    }
     let trace = job.finish();
     if trace.event_count() == 0 && !is_live && trace.runs.iter().all(|run| run.label.is_none()) {
         return nothing(&format!(

@@ -83,4 +83,4 @@ pub const FORMATS: &[Format] = &[
 ];
 
 /// Any text is a log, so this format is the last resort.
-pub(super) const LOG: &str = "log";
+pub const LOG: &str = "log";

@@ -30,7 +30,7 @@ use rayon::prelude::*;
 use zip::ZipArchive;
 
 pub use error::Error;
-pub use formats::{FORMATS, Format};
+pub use formats::{FORMATS, Format, LOG};
 pub use input::{Input, Options};
 pub use labels::parse as parse_label;
 pub use point_names::point_names;

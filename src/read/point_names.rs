@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::Read;
 
-use regex::Regex;
+use regex_lite::{Captures, Regex};
 
 use super::Error;
 use super::error::quoted;
@@ -21,7 +21,7 @@ pub fn point_names(file: impl AsRef<[u8]>) -> Result<BTreeMap<String, String>, E
     Stream::open(file.as_ref())?.read_to_end(&mut bytes)?;
     let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n").replace('\r', "\n");
     // Blanks keep the lines where they were.
-    let blank = |found: &regex::Captures| found[0].replace(|letter| letter != '\n', " ");
+    let blank = |found: &Captures| found[0].replace(|letter| letter != '\n', " ");
     let code = regex(r"(?s)/\*.*?\*/|//[^\n]*").replace_all(&text, blank);
     let number_first = format!(
         r#"^"?{NUMBER}"?(?:\s*[,;\t]\s*(?:"(?<quoted>(?:[^"]|"")*)"|(?<cell>[^,;\t]+))|(?:\s*(?:=>?|:|->)\s*|\s+(?:- )?)(?<rest>[^,;].*))"#

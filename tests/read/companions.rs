@@ -170,6 +170,12 @@ fn plain_logs_are_kept_beside_other_logs() {
 }
 
 #[test]
+fn source_code_alone_is_not_taken_for_a_log() {
+    let error = read_all([input("src/route.cpp", fixture("programs/route.cpp"))]).unwrap_err();
+    assert!(error.to_string().contains("looks like source code"), "{error}");
+}
+
+#[test]
 fn a_plain_log_is_not_mistaken_for_a_companion() {
     assert_eq!(events(&read_one("send ok\nlink error\n")), "send ok link error");
     let mut baseline = input("converted", ". woke\n");

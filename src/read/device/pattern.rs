@@ -1,6 +1,8 @@
 //! The user's own description of a line, for logs that no known prefix fits.
 
-use regex::bytes::{Regex, RegexBuilder};
+use std::borrow::Cow;
+
+use regex_lite::{Regex, RegexBuilder};
 
 use super::prefixes::Prefixed;
 use super::time;
@@ -15,8 +17,7 @@ pub struct Pattern(Regex);
 impl Pattern {
     pub fn new(pattern: &str) -> Result<Self, Error> {
         let refuse = |why: String| Error::new(format!("the pattern {} {why}", quoted(pattern)));
-        let regex =
-            RegexBuilder::new(pattern).unicode(false).size_limit(MOST_COMPILED_BYTES).build();
+        let regex = RegexBuilder::new(pattern).size_limit(MOST_COMPILED_BYTES).build();
         let regex = regex.map_err(|error| {
             let error = error.to_string();
             let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
@@ -34,8 +35,12 @@ impl Pattern {
 
     /// The fields of a line. With no `event` group, the event is what follows the match.
     pub fn fit<'a>(&self, line: &'a [u8]) -> Option<Prefixed<'a>> {
-        let found = self.0.captures(line)?;
-        let [stamp, node, event] = GROUPS.map(|name| found.name(name).map(|it| it.as_bytes()));
+        // A line that is not UTF-8 is matched by a stand-in of the same length.
+        let ascii = |&byte: &u8| if byte.is_ascii() { char::from(byte) } else { '?' };
+        let text =
+            str::from_utf8(line).map_or_else(|_| line.iter().map(ascii).collect(), Cow::from);
+        let found = self.0.captures(&text)?;
+        let [stamp, node, event] = GROUPS.map(|name| found.name(name).map(|it| &line[it.range()]));
         let mut fields = Prefixed::bare(event.unwrap_or(&line[found.get(0)?.end()..]).trim_ascii());
         fields.stamp = stamp.and_then(|stamp| time::parse(&mut stamp.trim_ascii(), 1000));
         fields.node = node.map(<[u8]>::trim_ascii).filter(|node| !node.is_empty());
