@@ -31,7 +31,8 @@ lint: setup-test wasm types
 	mypy --strict probes/pytest/pytest_tracesift
 	mypy --strict --ignore-missing-imports benches/*.py
 	mypy --strict --ignore-missing-imports benches/accuracy/*.py
-	shellcheck .ci/run benches/run scripts/setup scripts/wasm-cargo scripts/check-install
+	mypy --strict benches/record/*.py
+	shellcheck .ci/run benches/run scripts/setup scripts/wasm-cargo scripts/check-install fuzz/run
 
 test-rust: setup-test
 	cargo test --locked

@@ -89,7 +89,7 @@ fn suite(runs: std::ops::Range<usize>) -> String {
             if fails { ("fail", ". calc.c:4\n> wrap\n< wrap\n") } else { ("pass", "") };
         let helpers: String = helpers.collect();
         format!(
-            "# run t{index} {label}\n> main\n. calc.c:9\n{helpers}> add\n. calc.c:7\n\
+            "# run t{index} {label}\n> main\n. calc.c:9\n> wrap\n< wrap\n{helpers}> add\n. calc.c:7\n\
              > carry\n. calc.c:2\n{inside}< carry\n< add\n< main\n"
         )
     };

@@ -133,17 +133,6 @@ fn version_1_opens_whole() {
         },
         "verdicts": [{ "events": ["1", "3", "9"], "answer": "bug", "note": "a note" }]
     });
-    std::fs::write(
-        "tests/fixtures/bundles/version-1.tracesift",
-        encode(
-            &trace,
-            &serde_json::from_value(state.clone()).unwrap(),
-            Some("0123456789abcdef".into()),
-            Contents::ALL,
-        )
-        .unwrap(),
-    )
-    .unwrap(); //WRITE
     let bytes = std::fs::read("tests/fixtures/bundles/version-1.tracesift").unwrap();
     let bundle = Bundle::decode(&bytes).unwrap();
     assert_eq!(bundle.trace, trace);
