@@ -3,11 +3,14 @@
 //! Two healthy captures differ too: each has rare segments that the other lacks, and traffic moves
 //! the rates. So a departure is new behaviour that recurs, or a rate that changes several times over.
 
+use itertools::Itertools;
 use libm::log;
 
 use super::BaselineCheck;
+use super::alphabet::Symbol;
 use super::capture::Capture;
 use super::groups::total;
+use super::patterns::{Pattern, Patterns};
 use super::stats::Share;
 use crate::words::{counted, number};
 
@@ -33,6 +36,8 @@ pub fn check(capture: &Capture) -> Option<BaselineCheck> {
     let needed = needed_evidence((0..patterns.all.len()).map(shares));
     let weighed = (0..patterns.all.len()).map(|pattern| (evidence(shares(pattern)), pattern));
     let mut differences: Vec<_> = weighed.filter(|&(evidence, _)| evidence >= needed).collect();
+    let drifting = drifting_events(patterns);
+    differences.retain(|&(_, at)| !drifting.iter().any(|&event| patterns.all[at].orders(event)));
     differences.sort_by(|a, b| b.0.total_cmp(&a.0));
     // Patterns with equal counts are nearly always one difference seen from several sides.
     differences.dedup_by_key(|&mut (_, pattern)| shares(pattern));
@@ -55,6 +60,20 @@ pub fn check(capture: &Capture) -> Option<BaselineCheck> {
     let verb = if departs { "departs" } else { "does not clearly depart" };
     let text = format!("The capture {verb} from the baseline of {}.", counted(known, "segment"));
     Some(BaselineCheck { segments: known as usize, departs, text, differences })
+}
+
+/// The interrupts that fall in several places where the baseline never has them. A timer does that
+/// as its phase drifts against the cycle, whereas a race opens a single window.
+fn drifting_events(patterns: &Patterns) -> Vec<Symbol> {
+    let new_places = patterns.all.iter().enumerate().filter_map(|(at, &pattern)| match pattern {
+        Pattern::During(_, event)
+            if patterns.holders[at] == 0.0 && patterns.in_capture[at] > 1.0 =>
+        {
+            Some(event)
+        }
+        _ => None,
+    });
+    new_places.filter(|&event| !patterns.is_regular(event)).duplicates().collect()
 }
 
 /// Minus the logarithm of a bound on the chance that the segments with a pattern fall so unevenly.

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 
 use super::Segmenting;
@@ -129,15 +129,17 @@ impl Sample {
     }
 
     /// From 0 to 1: the squared mean of the pieces' event counts over their mean square, times the
-    /// share of the events that lie between two boundaries.
+    /// share of the events that lie between two boundaries. Pieces that never repeat get half.
     fn likeness(&self, boundary: Symbol) -> f64 {
         let (mut sums, mut counts) = (vec![0.0; self.symbols], vec![0.0; self.symbols]);
         let (mut pieces, mut squares, mut length) = (0.0, 0.0, 0);
+        let mut distinct = HashSet::default();
         for stream in &self.streams {
             length += stream.events.len();
             let all = stream.events.split_inclusive(|&symbol| symbol == boundary);
             for piece in all.skip(1).filter(|piece| piece.last() == Some(&boundary)) {
                 pieces += 1.0;
+                distinct.insert(piece);
                 piece.iter().for_each(|&symbol| counts[symbol as usize] += 1.0);
                 for &symbol in piece {
                     let count: f64 = std::mem::take(&mut counts[symbol as usize]);
@@ -147,7 +149,9 @@ impl Sample {
             }
         }
         let covered = sums.iter().sum::<f64>() / length as f64;
-        covered * sums.iter().map(|sum| sum * sum).sum::<f64>() / f64::max(pieces * squares, 1.0)
+        let repeating = 1.0 - distinct.len() as f64 / f64::max(2.0 * pieces, 1.0);
+        covered * repeating * sums.iter().map(|sum| sum * sum).sum::<f64>()
+            / f64::max(pieces * squares, 1.0)
     }
 
     /// Between cycles a device idles: the silence is longest there, and what comes next least sure.
@@ -193,6 +197,21 @@ mod tests {
             format!("{idle} {report} lock read unlock lock send unlock sleep")
         };
         let run = (0..300).map(cycle).join(" ");
+        assert_eq!(best(&run), Segmenting::SplitAfter { event: "sleep".into() });
+    }
+
+    #[test]
+    fn a_timer_is_not_the_boundary_of_cycles_that_vary() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let cycle = |number| {
+            let retries = "lost send ".repeat((0..6).take_while(|_| random.f64() < 0.4).count());
+            let idle = ["", "", "led", "radio"][random.usize(..4)];
+            format!(
+                "{} {idle} wake send {retries} sleep",
+                if number % 4 == 0 { "timer" } else { "" }
+            )
+        };
+        let run = (0..500).map(cycle).join(" ");
         assert_eq!(best(&run), Segmenting::SplitAfter { event: "sleep".into() });
     }
 

@@ -73,6 +73,20 @@ impl Anomalies {
         progress: Progress,
     ) -> Result<Self, AnomalyError> {
         settings.validate()?;
+        let most_trained = match settings.method {
+            AnomalyMethod::Adaptive => adaptive::MOST_TRAINED,
+            AnomalyMethod::Thesis => thesis::MOST_TRAINED,
+        };
+        Ok(Self::build(trace, settings, most_trained, progress))
+    }
+
+    /// Past `most_trained` distinct segments, the SVM trains on a sample.
+    fn build(
+        trace: &Trace,
+        settings: &AnomalySettings,
+        most_trained: usize,
+        progress: Progress,
+    ) -> Self {
         progress("Cutting segments", 0, 0);
         let alphabet = Alphabet::new(trace, settings);
         let plan = Plan::new(trace, &alphabet, &settings.segmenting);
@@ -83,18 +97,15 @@ impl Anomalies {
             (Patterns::new(&groups, alphabet.len()), groups::total(&groups.counts));
         let mut capture = Capture { alphabet, segments, groups, patterns, captured };
         progress("Ranking segments", 1, 3);
-        let most_trained = match settings.method {
-            AnomalyMethod::Adaptive => adaptive::MOST_TRAINED,
-            AnomalyMethod::Thesis => thesis::MOST_TRAINED,
-        };
         let summary = summary::summarise(trace, &mut capture, plan, most_trained);
         progress("Ranking segments", 2, 3);
+        let Capture { alphabet, groups, patterns, .. } = &capture;
         let scorer = match settings.method {
             AnomalyMethod::Adaptive => {
-                Scorer::Adaptive(Adaptive::new(&capture.groups, &capture.patterns))
+                Scorer::Adaptive(Adaptive::new(groups, patterns, most_trained))
             }
             AnomalyMethod::Thesis => {
-                Scorer::Thesis(Thesis::new(&capture.groups, capture.alphabet.len(), settings))
+                Scorer::Thesis(Thesis::new(groups, alphabet.len(), settings, most_trained))
             }
         };
         let (ranking, first_order) = Default::default();
@@ -102,7 +113,7 @@ impl Anomalies {
         anomalies.review(&[]);
         anomalies.first_order = anomalies.ranking.order.clone();
         progress("Ranking segments", 3, 3);
-        Ok(anomalies)
+        anomalies
     }
 
     /// Ranks by these verdicts, in place of any earlier ones. To undo a verdict, leave it out.

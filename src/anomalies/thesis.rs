@@ -27,13 +27,19 @@ pub struct ThesisProblem {
 
 pub struct Thesis {
     pub problem: ThesisProblem,
+    most_trained: usize,
     /// The benign groups that `scores` was fitted without.
     removed: Vec<usize>,
     scores: Option<Vec<f64>>,
 }
 
 impl Thesis {
-    pub fn new(groups: &Groups, symbols: usize, settings: &AnomalySettings) -> Self {
+    pub fn new(
+        groups: &Groups,
+        symbols: usize,
+        settings: &AnomalySettings,
+        most_trained: usize,
+    ) -> Self {
         let mut tree = Tree::new(settings.depth);
         let segments = merge_invariant_blocks(&groups.events, symbols);
         let vectors = segments.iter().map(|events| tree.probabilities(events)).collect();
@@ -46,7 +52,7 @@ impl Thesis {
         };
         let counts = groups.reference().to_vec();
         let problem = ThesisProblem { vectors, counts, shape, nu: settings.nu };
-        Self { problem, removed: Vec::new(), scores: None }
+        Self { problem, most_trained, removed: Vec::new(), scores: None }
     }
 
     /// Each group's score, given whether each of the reviewed groups was a bug. Only whole
@@ -62,7 +68,7 @@ impl Thesis {
         let fit = || {
             let mut counts = counts.clone();
             self.removed.iter().for_each(|&group| counts[group] = 0);
-            outlier_scores(vectors, &sample(&counts, MOST_TRAINED), *shape, *nu)
+            outlier_scores(vectors, &sample(&counts, self.most_trained), *shape, *nu)
         };
         self.scores.get_or_insert_with(fit).clone()
     }

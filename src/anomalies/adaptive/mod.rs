@@ -33,8 +33,9 @@ pub struct Adaptive {
 }
 
 impl Adaptive {
-    pub fn new(groups: &Groups, patterns: &Patterns) -> Self {
-        let Outlying { gamma, ranks: outlying } = Outlying::new(groups, &patterns.grams.vectors);
+    pub fn new(groups: &Groups, patterns: &Patterns, most_trained: usize) -> Self {
+        let Outlying { gamma, ranks: outlying } =
+            Outlying::new(groups, &patterns.grams.vectors, most_trained);
         let sizes = groups.events.iter().zip(&groups.counts);
         let events: f64 =
             sizes.map(|(events, &count)| events.len() as f64 * f64::from(count)).sum();

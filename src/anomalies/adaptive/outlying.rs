@@ -26,8 +26,8 @@ pub struct Outlying {
 impl Outlying {
     /// Ranks by the product of two ranks: the distance outside the one-class SVM's boundary, and
     /// how seldom the segments nearby repeat. Faulty behaviour seldom settles into a routine.
-    pub fn new(groups: &Groups, vectors: &Vectors) -> Self {
-        let training = sample(groups.reference(), MOST_TRAINED);
+    pub fn new(groups: &Groups, vectors: &Vectors, most_trained: usize) -> Self {
+        let training = sample(groups.reference(), most_trained);
         let gamma = 1.0 / spread(vectors, &training).max(LEAST_SPREAD);
         if training.is_empty() {
             return Self { gamma, ranks: vec![0.0; groups.len()] };

@@ -92,7 +92,8 @@ impl Patterns {
         self.all[pattern].place(events, |event| self.is_regular(event))
     }
 
-    fn is_regular(&self, event: Symbol) -> bool {
+    /// Whether an event is part of the cycle.
+    pub fn is_regular(&self, event: Symbol) -> bool {
         event == END || self.counts.holders[event as usize] >= REGULAR * self.segments
     }
 

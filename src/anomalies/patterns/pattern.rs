@@ -48,6 +48,17 @@ impl Pattern {
         matches!(self, Self::Event(_) | Self::Step(..))
     }
 
+    /// Whether it is about where this event falls among the others.
+    pub fn orders(self, event: Symbol) -> bool {
+        match self {
+            Self::Step(a, b) | Self::During(a, b) | Self::Before(a, b) | Self::Repeats(a, b) => {
+                [a, b].contains(&event)
+            }
+            Self::Steps(a, b, c) => [a, b, c].contains(&event),
+            _ => false,
+        }
+    }
+
     /// As a noun phrase: what a segment "has".
     pub fn phrase(self, alphabet: &Alphabet) -> String {
         let (name, event) = (|it| alphabet.phrase(it), |it| alphabet.noun(it));

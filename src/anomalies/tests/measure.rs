@@ -1,4 +1,4 @@
-//! The measurements of docs/anomalies.md. They print and are run by hand.
+//! The measurements of docs/anomalies.md. They print, and run only when asked for.
 
 use std::time::Instant;
 
@@ -46,18 +46,39 @@ fn corpus() {
     println!("sum {sums:.1?}");
 }
 
+/// The made-up mote's stream, in which `noisy` segments begin with five random events.
+fn large(segments: usize, noisy: usize) -> Trace {
+    let (mut random, mut text) = (Rng::with_seed(1), String::new());
+    for at in 0..segments {
+        if at % (segments / noisy) == 0 {
+            (0..5).for_each(|_| text += &format!("{} ", random.u32(30..60)));
+        }
+        text += &(interrupted(&cycle(&mut random), &mut random) + "\n");
+    }
+    parse("large", text)
+}
+
+#[test]
+#[ignore = "takes a minute"]
+fn sampling() {
+    let trace = large(200_000, 10_000);
+    for method in [AnomalyMethod::Adaptive, AnomalyMethod::Thesis] {
+        let settings = AnomalySettings { method, ..Default::default() };
+        let sampled = Anomalies::new(&trace, &settings, QUIET).unwrap();
+        let whole = Anomalies::build(&trace, &settings, usize::MAX, QUIET);
+        let shared = [30, 300].map(|top| {
+            let is_shared = |&&group: &&usize| whole.ranking.rank(group) <= Some(top);
+            (top, sampled.ranking.order[..top].iter().filter(is_shared).count())
+        });
+        println!("{method:?}: {:?} (top, shared): {shared:?}", sampled.summary().approximations);
+    }
+}
+
 #[test]
 #[ignore = "takes a minute"]
 fn scale() {
     for (segments, noisy) in [(500_000, 20_000), (5_000_000, 200_000)] {
-        let (mut random, mut text) = (Rng::with_seed(1), String::new());
-        for at in 0..segments {
-            if at % (segments / noisy) == 0 {
-                (0..5).for_each(|_| text += &format!("{} ", random.u32(30..60)));
-            }
-            text += &(interrupted(&cycle(&mut random), &mut random) + "\n");
-        }
-        let (trace, start) = (parse("large", text), Instant::now());
+        let (trace, start) = (large(segments, noisy), Instant::now());
         let mut anomalies = analyse(&trace);
         let (first, start) = (start.elapsed(), Instant::now());
         assert_eq!(review(&mut anomalies, REVIEWS, |at| at % 3 == 0, |_| false).len(), REVIEWS);

@@ -107,3 +107,19 @@ fn new_behaviour_departs_and_comes_first_however_common() {
     }
     assert!(departs(&against(&healthy(1, 2000), &[])));
 }
+
+#[test]
+fn a_timer_that_drifts_is_no_departure_but_one_new_window_is() {
+    let stream = |places: &[usize]| -> Vec<String> {
+        let line = |at: usize| {
+            let mut events = vec!["1", "2", "3", "4", "9"];
+            if at.is_multiple_of(4) {
+                events.insert(places[at / 4 % places.len()], "20");
+            }
+            events.join(" ")
+        };
+        (0..1000).map(line).collect()
+    };
+    assert!(!departs(&against(&stream(&[0]), &stream(&[0, 0, 0, 1, 2, 3]))));
+    assert!(departs(&against(&stream(&[0, 1, 3]), &stream(&[0, 1, 2, 3]))));
+}
