@@ -122,7 +122,7 @@ impl Histogram {
         self.occurs = self.occurs.plus(runs);
         self.total += u64::from(count) * u64::from(runs.failing + runs.passing);
         self.most = self.most.max(count);
-        let below = self.bins.partition_point(|bin| bin.0 <= count);
+        let below = if count > 1 { self.bins.partition_point(|bin| bin.0 <= count) } else { 0 };
         if let Some((_, bin)) = self.bins[..below].last_mut() {
             *bin = bin.plus(runs);
         }

@@ -89,7 +89,8 @@ pub enum SuspectsError {
     UnknownSuspect(String),
     #[error("no failing run reaches {0:?}")]
     NotReached(String),
-    #[error("there is no group {group}; the failing runs form {groups}")]
+    /// `group` is an index. People count groups from 1.
+    #[error("there is no group {}; the failing runs form {groups}", group.saturating_add(1))]
     UnknownGroup { group: usize, groups: usize },
 }
 

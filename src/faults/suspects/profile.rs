@@ -1,6 +1,6 @@
 //! How often each pattern occurs in each distinct run. This is the only pass over all events.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -12,6 +12,9 @@ use crate::trace::{Events, Name};
 /// A pattern's place in [`Profile::patterns`].
 pub type PatternId = usize;
 
+/// (pattern, count), in no order.
+type Row = Box<[(u32, u32)]>;
+
 /// A sparse table of counts, with a row for each distinct run and a column for each pattern.
 #[derive(Clone, Debug)]
 pub struct Profile {
@@ -20,30 +23,54 @@ pub struct Profile {
     /// Each pattern's [`Pattern::premise`].
     pub premises: Vec<PatternId>,
     pub has_gaps: bool,
-    /// Each row's (pattern, count), in no order.
-    rows: Vec<Box<[(u32, u32)]>>,
+    rows: Vec<Row>,
 }
 
 impl Profile {
     pub fn new(bodies: &[&Events], progress: Progress) -> Self {
         let total = bodies.iter().map(|body| body.len() as u64).sum();
-        let done = AtomicU64::new(0);
-        let parts: Vec<Counter> = bodies
-            .par_iter()
-            .fold(Counter::default, |mut counter, body| {
-                counter.add_row(body);
-                let events = body.len() as u64;
+        let (next, done) = (AtomicUsize::new(0), AtomicU64::new(0));
+        // One counter a thread, as each has to learn the patterns for itself.
+        let count = |_| {
+            let mut counter = Counter::default();
+            let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+            for index in indices.take_while(|&index| index < bodies.len()) {
+                counter.add_row(index, bodies[index]);
+                let events = bodies[index].len() as u64;
                 progress("Ranking", done.fetch_add(events, Ordering::Relaxed) + events, total);
-                counter
-            })
-            .collect();
-        let mut patterns: Vec<_> = parts.iter().flat_map(|part| &part.patterns).copied().collect();
-        patterns.sort_unstable();
-        patterns.dedup();
-        let has_gaps = parts.iter().any(|part| part.has_gaps);
-        let rows = parts.into_par_iter().flat_map_iter(|part| part.renumbered(&patterns)).collect();
-        let premises =
-            patterns.par_iter().map(|pattern| place(&patterns, &pattern.premise())).collect();
+            }
+            counter
+        };
+        let counters = (0..rayon::current_num_threads()).into_par_iter().map(count).collect();
+        Self::merged(counters, bodies.len())
+    }
+
+    fn merged(counters: Vec<Counter>, row_count: usize) -> Self {
+        let mut states = Vec::new();
+        for (index, counter) in counters.iter().enumerate() {
+            states.extend(counter.ids.iter().map(|(&key, &state)| (key, index, state as usize)));
+        }
+        states.sort_unstable_by_key(|&(key, ..)| key);
+        let mut ids: Vec<_> =
+            counters.iter().map(|counter| vec![0; counter.states.len()]).collect();
+        let mut firsts = Vec::new();
+        for equals in states.chunk_by(|a, b| a.0 == b.0) {
+            equals.iter().for_each(|&(_, counter, state)| ids[counter][state] = firsts.len());
+            firsts.push((equals[0].1, equals[0].2));
+        }
+        let describe = |(counter, state): (usize, usize)| {
+            let (pattern, premise) = counters[counter].patterns[state];
+            (pattern, ids[counter][premise as usize])
+        };
+        let (patterns, premises) = firsts.into_iter().map(describe).unzip();
+        let has_gaps = counters.iter().any(|counter| counter.has_gaps);
+        let mut rows = vec![Row::default(); row_count];
+        for (counter, ids) in counters.into_iter().zip(ids) {
+            for (index, mut row) in counter.rows {
+                row.iter_mut().for_each(|(pattern, _)| *pattern = ids[*pattern as usize] as u32);
+                rows[index] = row;
+            }
+        }
         Self { patterns, premises, has_gaps, rows }
     }
 
@@ -57,17 +84,14 @@ impl Profile {
     }
 }
 
-/// Where `pattern`, which must be there, is among the sorted `patterns`.
-fn place(patterns: &[Pattern], pattern: &Pattern) -> PatternId {
-    patterns.partition_point(|other| other < pattern)
-}
-
 /// An automaton whose states are patterns: a frame's state is its last steps. Most states have one
 /// or two successors, so a step is usually a comparison and an increment, with no hashing.
 #[derive(Default)]
 struct Counter {
-    patterns: Vec<Pattern>,
-    ids: HashMap<Pattern, u32>,
+    /// Each state's pattern, and the state of its premise.
+    patterns: Vec<(Pattern, u32)>,
+    /// By [`Pattern::key`].
+    ids: HashMap<u128, u32>,
     states: Vec<State>,
     /// The successors that did not fit in their state.
     overflow: HashMap<(u32, u32), u32>,
@@ -76,7 +100,8 @@ struct Counter {
     /// The states with a count in the row being read.
     counted: Vec<u32>,
     has_gaps: bool,
-    rows: Vec<Box<[(u32, u32)]>>,
+    /// Each with its index in the profile.
+    rows: Vec<(usize, Row)>,
 }
 
 #[derive(Clone, Copy)]
@@ -90,21 +115,8 @@ struct State {
 
 const VACANT: u32 = u32::MAX;
 
-/// Tells a state's successors apart. Where a call is made from follows from the state.
-#[inline]
-fn code(step: Step) -> u32 {
-    match step {
-        Step::Unknown => 0,
-        Step::Start => 1,
-        Step::Return => 2,
-        Step::Stop => 3,
-        Step::Point(name) => 4 + 2 * name.0,
-        Step::Call { callee, .. } => 5 + 2 * callee.0,
-    }
-}
-
 impl Counter {
-    fn add_row(&mut self, body: &Events) {
+    fn add_row(&mut self, index: usize, body: &Events) {
         for (_, events) in body.by_thread() {
             walk(&events, self);
         }
@@ -118,7 +130,7 @@ impl Counter {
             }
         }
         let take = |state: u32| (state, std::mem::take(&mut self.states[state as usize].count));
-        self.rows.push(self.counted.drain(..).map(take).collect());
+        self.rows.push((index, self.counted.drain(..).map(take).collect()));
     }
 
     #[inline]
@@ -131,37 +143,30 @@ impl Counter {
     }
 
     fn state(&mut self, pattern: Pattern) -> u32 {
-        if let Some(&state) = self.ids.get(&pattern) {
+        if let Some(&state) = self.ids.get(&pattern.key()) {
             return state;
         }
         let shorter = pattern.shorter().map(|shorter| self.state(shorter));
         let state = self.states.len() as u32;
         self.states.push(State { successors: [(VACANT, 0); 2], count: 0, shorter });
-        self.patterns.push(pattern);
-        self.ids.insert(pattern, state);
+        self.patterns.push((pattern, state));
+        self.ids.insert(pattern.key(), state);
+        self.patterns[state as usize].1 = self.state(pattern.premise());
         state
     }
 
     #[inline(never)]
     fn rare_successor(&mut self, state: u32, step: Step) -> u32 {
-        if let Some(&next) = self.overflow.get(&(state, code(step))) {
+        if let Some(&next) = self.overflow.get(&(state, step.code())) {
             return next;
         }
-        let next = self.state(self.patterns[state as usize].then(step));
+        let next = self.state(self.patterns[state as usize].0.then(step));
         let successors = &mut self.states[state as usize].successors;
         match successors.iter_mut().find(|successor| successor.0 == VACANT) {
-            Some(vacant) => *vacant = (code(step), next),
-            None => _ = self.overflow.insert((state, code(step)), next),
+            Some(vacant) => *vacant = (step.code(), next),
+            None => _ = self.overflow.insert((state, step.code()), next),
         }
         next
-    }
-
-    fn renumbered(mut self, all: &[Pattern]) -> Vec<Box<[(u32, u32)]>> {
-        let ids: Vec<_> = self.patterns.iter().map(|pattern| place(all, pattern) as u32).collect();
-        for (pattern, _) in self.rows.iter_mut().flatten() {
-            *pattern = ids[*pattern as usize];
-        }
-        self.rows
     }
 }
 
@@ -183,7 +188,7 @@ impl Walker for Counter {
     #[inline(always)]
     fn step(&mut self, state: &mut u32, step: Step, _: usize) {
         *state = match self.states[*state as usize].successors {
-            [(known, next), _] | [_, (known, next)] if known == code(step) => next,
+            [(known, next), _] | [_, (known, next)] if known == step.code() => next,
             _ => self.rare_successor(*state, step),
         };
         if step == Step::Unknown {

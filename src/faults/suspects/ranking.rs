@@ -19,8 +19,6 @@ const SELDOM_WEIGHT: f64 = 0.5;
 const LEAST_EVIDENCE: f64 = 1e-6;
 /// Conditions are where code goes wrong most often.
 const BRANCH_FACTOR: f64 = 1.1;
-/// A site where paths meet shows what happened before it.
-const JOIN_FACTOR: f64 = 0.9;
 /// Code that runs many times in a run has had many more chances to fail a passing one.
 const COUNT_POWER: f64 = -0.05;
 /// What a function that every passing run enters loses.
@@ -156,8 +154,7 @@ fn site_scores(body: &Body, start: &Site, all: Tally) -> Vec<f64> {
     let score = |site: &Site| {
         let evidence = (site.ran + site.branch + site.often + shared) / (5.0 + SELDOM_WEIGHT);
         let branches = if site.exits > 1 { BRANCH_FACTOR } else { 1.0 };
-        let joins = if site.entrances > 1 { JOIN_FACTOR } else { 1.0 };
-        let prior = branches * joins * libm::pow(site.mean_count, COUNT_POWER) * tested;
+        let prior = branches * libm::pow(site.mean_count, COUNT_POWER) * tested;
         (evidence + LEAST_EVIDENCE) * reached(site) * prior
     };
     body.sites.values().map(score).collect()

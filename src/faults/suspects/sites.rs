@@ -25,9 +25,8 @@ pub struct Site {
     /// The same for a path of three steps through it, and for a pattern that it begins too seldom.
     pub path: f64,
     pub seldom: f64,
-    /// The number of ways to leave it and to come to it.
+    /// The number of ways to leave it.
     pub exits: u32,
-    pub entrances: u32,
     pub evidence: Evidence,
 }
 
@@ -118,7 +117,6 @@ impl Site {
             path: 0.0,
             seldom: 0.0,
             exits: 0,
-            entrances: 0,
             evidence: Evidence::new(clues.occurs, pattern, all),
         }
     }
@@ -156,11 +154,10 @@ impl Body {
         if steps.len() == 1 {
             offer(&mut self.other, evidence(occurs).or(evidence(seldom)));
         }
-        if let Some(site) = steps.get(1).and_then(|&second| self.sites.get_mut(&site_of(second))) {
-            site.entrances += u32::from(moves_on);
-            if steps.len() == 3 {
-                raise(&mut site.path, occurs);
-            }
+        if let [_, middle, _] = steps
+            && let Some(site) = self.sites.get_mut(&site_of(*middle))
+        {
+            raise(&mut site.path, occurs);
         }
     }
 }

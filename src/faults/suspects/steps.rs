@@ -1,6 +1,6 @@
 //! A thread's events, seen from inside each activation: its own points and calls, in order.
 
-use crate::trace::{Event, Events, Name};
+use crate::trace::{Event, Events, Name, limits};
 
 /// One thing that an activation does itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -19,7 +19,24 @@ pub enum Step {
     Stop,
 }
 
+/// Enough for any name, and for none.
+const NAME_BITS: u32 = limits::NAMES.most.ilog2() + 1;
+
 impl Step {
+    /// Tells steps apart, but for where a call is from: the step before it says that.
+    #[inline]
+    pub fn code(self) -> u32 {
+        let (kind, name) = match self {
+            Self::Unknown => (0, 0),
+            Self::Start => (1, 0),
+            Self::Point(name) => (2, name.0),
+            Self::Call { callee, .. } => (3, callee.0),
+            Self::Return => (4, 0),
+            Self::Stop => (5, 0),
+        };
+        kind << NAME_BITS | name
+    }
+
     /// The point that the step is, or is taken from.
     pub fn point(self) -> Option<Name> {
         match self {
@@ -34,7 +51,7 @@ impl Step {
 const LONGEST: usize = 3;
 
 /// Steps in a row in one activation. A shorter pattern begins with [`Step::Unknown`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug)]
 pub struct Pattern {
     /// The function that takes the steps. Steps outside every frame have none.
     pub owner: Option<Name>,
@@ -56,6 +73,16 @@ impl Pattern {
 
     pub fn steps(&self) -> &[Step] {
         &self.steps[self.steps.iter().take_while(|&&step| step == Step::Unknown).count()..]
+    }
+
+    /// The pattern as one number, quick to hash and to sort: by owner, and then shorter ones first.
+    pub fn key(&self) -> u128 {
+        const STEP_BITS: u32 = NAME_BITS + 3;
+        const _: () = assert!(2 * NAME_BITS + LONGEST as u32 * STEP_BITS <= u128::BITS);
+        let number = |name: Option<Name>| u128::from(name.map_or(0, |name| name.0 + 1));
+        let append = |key, step: &Step| key << STEP_BITS | u128::from(step.code());
+        let from = self.steps().first().and_then(|step| step.point());
+        self.steps.iter().fold(number(self.owner), append) << NAME_BITS | number(from)
     }
 
     /// The pattern without its first step, unless nothing would be left.
