@@ -58,7 +58,7 @@ fn each_kind_of_evidence_reads_as_a_sentence() {
     assert_eq!(evidence("f()", "f( 1 )"), "`f` returned without a traced step");
     assert_eq!(evidence("f( 2 1 )", "f( 1 2 1 2 )"), "`f` began with `2`");
     assert_eq!(evidence("f( 1 2 1 )", "f( 1 2 1 2 )"), "`f` returned right after `1`");
-    assert_eq!(evidence("1 2 1", "1 2 1 3 1 2 1"), "`2` ran but led directly to `1` at most once");
+    assert_eq!(evidence("1 2 1", "1 2 1 3 1 2 1"), "`1` ran but never led directly to `3`");
     assert_eq!(
         evidence("f( 1 g() 2 )", "f( 1 g() 3 1 2 )"),
         "`g` (called from `1`) was followed directly by `2` inside `f`"
