@@ -139,10 +139,10 @@ impl Args {
         }
 
         let summary = analysis.anomalies()?.summary();
-        let compared = summary.baseline.as_ref().filter(|it| it.segments > 0 && summary.groups > 0);
+        let compared = summary.baseline.as_ref().filter(|it| it.segments > 0);
         ensure!(
             !self.check || compared.is_some(),
-            "nothing could be checked: the capture or its baseline has no whole segment"
+            "nothing could be checked: the baseline has no whole segment"
         );
         let departs = self.check && compared.is_some_and(|check| check.departs);
         let printed = if self.review {

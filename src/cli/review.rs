@@ -42,9 +42,9 @@ fn ask_all(analysis: &mut Analysis, output: &Output, json: bool) -> Result<()> {
             print_json(&anomalies.group(id, false))?;
         } else {
             let detail = anomalies.detail(analysis.trace(), id, 0).context("no such group")?;
-            let mut blocks = vec![Block::Lines(vec![String::new()])];
-            blocks.extend(report::detail_blocks(&detail));
+            let mut blocks = report::detail_blocks(&detail);
             blocks.push(Block::Heading(PROMPT.into()));
+            terminal::print(&[Block::Lines(Vec::new())])?;
             terminal::print(&blocks)?;
         }
         let mut state = analysis.state().clone();

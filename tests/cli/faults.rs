@@ -63,7 +63,7 @@ fn the_source_is_shown_around_the_suspect() {
     let source: String = (1..=12).map(|line| format!("statement {line};\n")).collect();
     let folder = Folder::with(&[("runs", &suite(0..40)), ("tree/src/calc.c", &source)]);
     let text = folder.out("suspects runs --source tree --compare");
-    assert!(text.contains("4  statement 4;") && text.contains(" beside t"), "{text}");
+    assert!(text.contains("] statement 4;") && text.contains(" beside t"), "{text}");
     assert!(!folder.out("suspects runs").contains("statement"));
 }
 

@@ -215,7 +215,7 @@ pub fn finding_blocks(review: &Review) -> Vec<Block> {
             blocks.extend(sentences.into_iter().cloned().map(Sentence));
         }
     };
-    section("Behaviour changed for good", summary.shifts.iter().map(|it| &it.text).collect());
+    section("Shifts", summary.shifts.iter().map(|it| &it.text).collect());
     let baseline =
         summary.baseline.iter().flat_map(|it| [&it.text].into_iter().chain(&it.differences));
     section("Against the baseline", baseline.collect());
@@ -282,9 +282,12 @@ pub fn detail_blocks(detail: &GroupDetail) -> Vec<Block> {
     blocks
 }
 
+/// Source lines, each after the rank of the best suspect on it.
 pub fn listing_block(listing: &Listing) -> Block {
-    let lines =
-        listing.lines.iter().map(|line| marked_line(line.wanted, line.number.into(), &line.text));
+    let lines = listing.lines.iter().map(|line| {
+        let rank = line.rank.map_or(String::new(), |rank| format!("[{rank}]"));
+        marked_line(line.wanted, line.number.into(), &format!("{rank:>4} {}", line.text))
+    });
     Lines(lines.collect())
 }
 

@@ -36,7 +36,7 @@ Examples:
 
 The program runs as usual, and records only under `tracesift record`.";
 
-/// Runs GCC or Clang so that the program records its calls and basic blocks
+/// Run GCC or Clang so that the program records its calls and basic blocks
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {

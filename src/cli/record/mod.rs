@@ -34,7 +34,7 @@ Examples:
 
 Build the program with `tracesift compile` first, and record from the project's top folder.";
 
-/// Runs tests of a C or C++ program, and keeps a labelled trace of each
+/// Run tests of a C or C++ program, and keep a labelled trace of each
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {

@@ -36,7 +36,7 @@ Examples:
   pip install \"$(tracesift probe pytest)\"
   cp \"$(tracesift probe mote)\" firmware/";
 
-/// Hands out the compiler flags, the C runtime, the mote header or the pytest plug-in
+/// Hand out the compiler flags, the C runtime, the mote header or the pytest plug-in
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
