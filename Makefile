@@ -58,10 +58,12 @@ screenshot: setup-test dist
 check-install: setup-test
 	scripts/check-install
 
+# xz leaves over a quarter less than gzip, and does so on hosts that compress nothing.
 wasm: setup
 	scripts/wasm-cargo build --lib --profile $(PROFILE)
 	wasm-bindgen --target web --omit-default-module-path --remove-name-section --out-dir www/src/generated \
 	  target/wasm/wasm32-unknown-unknown/$(PROFILE:dev=debug)/tracesift.wasm
+	xz --force --keep www/src/generated/tracesift_bg.wasm
 
 types: setup
 	rm -f www/src/generated/[[:upper:]]*.ts

@@ -1,7 +1,6 @@
 import { defineConfig } from "vite";
 import { viteSingleFile } from "vite-plugin-singlefile";
 import { offline } from "./build/offline.ts";
-import { packedCore } from "./build/packed-core.ts";
 import { securityPolicy } from "./build/security-policy.ts";
 
 // The default mode builds the site. `--mode single` adds one file that holds all of it.
@@ -13,6 +12,6 @@ export default defineConfig(({ mode }) => {
     build: { emptyOutDir: !single, assetsInlineLimit: 0, modulePreload: false },
     plugins: single
       ? [viteSingleFile(), securityPolicy("tracesift.html")]
-      : [packedCore(), securityPolicy("index.html"), offline()],
+      : [securityPolicy("index.html"), offline()],
   };
 });

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use itertools::Itertools;
 
 use super::{AnomalySettings, EventCount};
-use crate::trace::{Event, Trace};
+use crate::trace::{Event, MASK, Trace};
 
 /// An entry, exit or point, or one of the two marks.
 pub type Symbol = u32;
@@ -25,6 +25,21 @@ pub fn marked(events: &[Symbol]) -> impl Iterator<Item = Symbol> + Clone + '_ {
 /// A name within a sentence.
 pub fn quoted(name: &str) -> String {
     format!("`{}`", name.replace('`', "'"))
+}
+
+/// Whether each word of `name` is that of `template`, with anything in place of its masks.
+fn fits(name: &str, template: &str) -> bool {
+    let word_fits = |word: &str, pattern: &str| {
+        let Some((start, more)) = pattern.split_once(MASK) else { return word == pattern };
+        let (middle, end) = more.rsplit_once(MASK).unwrap_or(("", more));
+        let rest = word.strip_prefix(start).and_then(|rest| rest.strip_suffix(end));
+        rest.and_then(|rest| {
+            middle.split(MASK).try_fold(rest, |rest, piece| Some(rest.split_once(piece)?.1))
+        })
+        .is_some()
+    };
+    let mut words = name.split(' ').zip_longest(template.split(' '));
+    words.all(|pair| pair.both().is_some_and(|(word, pattern)| word_fits(word, pattern)))
 }
 
 struct Letter {
@@ -171,8 +186,15 @@ impl Alphabet {
 
     /// The content that events with these own names have as a segment, if all of them occur.
     pub fn content(&self, names: &[String]) -> Option<Vec<Symbol>> {
-        let symbols = names.iter().map(|name| self.by_own_name.get(name).copied());
+        let symbols = names.iter().map(|name| self.successor(name));
         symbols.filter(|symbol| !symbol.is_some_and(|symbol| self.is_ignored(symbol))).collect()
+    }
+
+    /// The event of this own name or else the template that has taken its place: as a log grows,
+    /// `queue len=1` can become `queue len=<*>`.
+    fn successor(&self, name: &str) -> Option<Symbol> {
+        let template = || self.all().find(|&symbol| fits(name, self.own(symbol)));
+        self.by_own_name.get(name).copied().or_else(template)
     }
 
     /// Every symbol but the marks.

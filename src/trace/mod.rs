@@ -19,7 +19,7 @@ pub use builder::{Builder, Closed};
 pub use events::{Event, Events};
 pub use location::Location;
 pub use marks::Marks;
-pub use names::{Name, Names};
+pub use names::{MASK, Name, Names};
 pub use source::{RawLines, Source};
 
 use serde::{Deserialize, Serialize};

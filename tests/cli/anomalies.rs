@@ -80,3 +80,17 @@ fn a_live_stream_is_reported_before_it_ends_and_then_equals_its_file() {
     let live: Value = serde_json::from_slice(&child.wait_with_output().unwrap().stdout).unwrap();
     assert_eq!(live, folder.json("anomalies mote"));
 }
+
+#[test]
+fn a_verdict_follows_its_template_as_the_log_grows() {
+    let round =
+        |length| format!("I (1) app: wake\nI (2) app: queue len={length} now\nI (3) app: sleep\n");
+    let early = round(1).repeat(40);
+    let late = early.clone() + &(2..60).map(round).collect::<String>();
+    let folder = Folder::with(&[("early", &early), ("late", &late)]);
+    let review = folder.run_with("anomalies early --review --json --save kept", "benign\n");
+    assert!(review.out.contains("len=1 now"), "{}", review.out);
+    let group = &folder.json("anomalies late --verdicts kept")["groups"][0];
+    assert!(group["events"].to_string().contains("len=<*> now"), "{group}");
+    assert_eq!(group["answer"], "benign");
+}

@@ -5,8 +5,7 @@ use std::ops::Range;
 
 use super::terminal;
 
-/// Stands for a part that varies.
-pub const MASK: &str = "<*>";
+pub use crate::trace::MASK;
 /// This many values in a row are one list, whatever its length.
 const LIST_VALUES: usize = 4;
 

@@ -3,7 +3,7 @@
 
 import { XzReadableStream } from "xz-decompress";
 import init from "../generated/tracesift";
-import url from "../generated/core.xz?url";
+import url from "../generated/tracesift_bg.wasm.xz?url";
 
 export * as core from "../generated/tracesift";
 
