@@ -58,9 +58,10 @@ screenshot: setup-test dist
 check-install: setup-test
 	scripts/check-install
 
+# The crate type is given here: beside `rlib` in Cargo.toml it would turn link-time optimisation off.
 # xz leaves over a quarter less than gzip, and does so on hosts that compress nothing.
 wasm: setup
-	scripts/wasm-cargo build --lib --profile $(PROFILE)
+	scripts/wasm-cargo rustc --lib --crate-type cdylib --profile $(PROFILE)
 	wasm-bindgen --target web --omit-default-module-path --remove-name-section --out-dir www/src/generated \
 	  target/wasm/wasm32-unknown-unknown/$(PROFILE:dev=debug)/tracesift.wasm
 	xz --force --keep www/src/generated/tracesift_bg.wasm
