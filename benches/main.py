@@ -103,7 +103,7 @@ def mining(corpus: Path) -> Rows:
 def boost(corpus: Path) -> Rows:
     file = corpus / "calls/replace-v3.trace.zst"
     [checkpoints] = native(file, {"job": "checkpoints"})
-    [ours] = both(file, {"job": "boost"})
+    ours, with_reading = both(file, {"job": "boost"}, {"job": "read_and_boost"})
     seconds, theirs = peers.measure(lambda: peers.boost(checkpoints))
     own = {
         it["name"]: [it["precision_in"], it["precision_out"]]
@@ -113,6 +113,9 @@ def boost(corpus: Path) -> Rows:
         [own[name] for name in theirs], list(theirs.values()), PRECISION_TOLERANCE
     )
     yield race("boost backtrace of `replace-v3`", seconds, ours, (2, 5), check)
+    yield race(
+        "the same, with our unpacking and reading", seconds, with_reading, (2, 5), check
+    )
 
 
 def trace_events(corpus: Path) -> Rows:

@@ -9,7 +9,7 @@ use std::hint::black_box;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tracesift::anomalies::{Anomalies, AnomalyMethod, AnomalySettings, Answer};
-use tracesift::faults::behavior::{Behavior, GraphSet, MiningBudget, close_mine};
+use tracesift::faults::behavior::{Behavior, BoostReport, GraphSet, MiningBudget, close_mine};
 use tracesift::progress::QUIET;
 use tracesift::read::{Input, read};
 use tracesift::svm::{KernelShape, VectorKernel, one_class, stratified_folds};
@@ -34,6 +34,7 @@ enum Job {
     Mine { support: f64 },
     Checkpoints,
     Boost,
+    ReadAndBoost,
 }
 
 pub fn run(file: &[u8], jobs: &str, clock: Clock) -> Outcome<String> {
@@ -48,10 +49,8 @@ pub fn run(file: &[u8], jobs: &str, clock: Clock) -> Outcome<String> {
         Job::Graphs => Ok(graphs(Behavior::new(&trace).training_graphs(&trace).0)),
         Job::Mine { support } => mine(&trace, support, clock),
         Job::Checkpoints => Ok(checkpoints(&trace)),
-        Job::Boost => {
-            let boost = |trace| Behavior::new(&trace).boost(&trace, &Default::default(), QUIET);
-            timed(clock, || Ok(boost(load()?)?), |report| json!(report))
-        }
+        Job::Boost => timed(clock, || boost(&trace), |report| json!(report)),
+        Job::ReadAndBoost => timed(clock, || boost(&load()?), |report| json!(report)),
     };
     let jobs: Vec<Job> = serde_json::from_str(jobs)?;
     Ok(jobs.into_iter().map(perform).collect::<Outcome>()?.to_string())
@@ -127,6 +126,10 @@ fn mine(trace: &Trace, support: f64, clock: Clock) -> Outcome {
         || Ok(close_mine(graphs, support, MiningBudget::UNLIMITED)),
         |closed| json!([closed.len(), (0..closed.len()).flat_map(|at| closed.edges(at)).count()]),
     )
+}
+
+fn boost(trace: &Trace) -> Outcome<BoostReport> {
+    Ok(Behavior::new(trace).boost(trace, &Default::default(), QUIET)?)
 }
 
 fn checkpoints(trace: &Trace) -> Value {
