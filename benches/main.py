@@ -180,15 +180,13 @@ def scale(_: Path) -> Rows:
 
 def limits(corpus: Path) -> Rows:
     file = inputs.calls(21_000, 1000, 6000)
-    huge = visit("page", file, LISTED, samples=1)
-    text = judged(
-        f"{huge.megabytes:,.0f} MB, in {duration(huge.seconds)}", huge.megabytes < 1000
+    what = (
+        f"the tab's peak memory on {file.stat().st_size / 1e9:.1f} GB of distinct runs"
     )
-    yield [
-        f"the tab's peak memory on a {file.stat().st_size / 1e9:.1f} GB trace",
-        text,
-        "1 GB",
-    ]
+    for stage, until in (("it is read", OPENED), ("suspects are listed", LISTED)):
+        huge = visit("page", file, until, samples=1)
+        text = f"{huge.megabytes:,.0f} MB, in {duration(huge.seconds)}"
+        yield [f"{what}, until {stage}", judged(text, huge.megabytes < 1000), "1 GB"]
 
     longest = visit(
         "page", inputs.segments(10**6, 10**6), LISTED, samples=1
@@ -208,14 +206,15 @@ def limits(corpus: Path) -> Rows:
         yield [f"a verdict on `{file.name}`, in Chromium", text, "1/20"]
 
     site = Path("www/dist")
+    [core] = site.glob("assets/*.wasm*")
     loaded = [
         site / "index.html",
+        core,
         *site.glob("assets/*.js"),
         *site.glob("assets/*.css"),
     ]
-    loaded += [*site.glob("assets/*.wasm"), *site.glob("assets/core-*")]
     size = sum(len(gzip.compress(path.read_bytes())) for path in loaded) / 1e6
-    yield ["first load, with gzip", judged(f"{size:.2f} MB", size < 1), "1 MB"]
+    yield ["first load, with gzip", judged(f"{size:.3f} MB", size < 1), "1 MB"]
 
 
 TABLES: list[tuple[Row, list[Callable[[Path], Rows]]]] = [
