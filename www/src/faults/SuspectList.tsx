@@ -23,7 +23,13 @@ export function WithSuspects({
       <p>
         <strong>{workspace.state.value.title}:</strong> {capitalised(answer.error)}
       </p>
-      <button onClick={() => workspace.update({ view: "runs" })}>Label the runs</button>
+      {workspace.state.value.selection.failure_group === null ? (
+        <button onClick={() => workspace.update({ view: "runs" })}>Label the runs</button>
+      ) : (
+        <button onClick={() => workspace.select({ failure_group: null })}>
+          Rank all failing runs together
+        </button>
+      )}
     </div>
   );
 }
