@@ -210,7 +210,7 @@ def limits(corpus: Path) -> Rows:
     loaded = [
         site / "index.html",
         core,
-        *site.glob("assets/*.js"),
+        *site.glob("assets/index-*.js"),
         *site.glob("assets/*.css"),
     ]
     size = sum(len(gzip.compress(path.read_bytes())) for path in loaded) / 1e6

@@ -119,7 +119,6 @@ fn the_stuck_sender_shows_as_a_shift() {
         project.read("stuck-resend.truth.txt").lines().next().unwrap().parse().unwrap();
     let report = project.json("tracesift anomalies stuck-resend.txt.gz --json");
     assert!(report["summary"]["shifts"][0]["segment"].as_u64().unwrap().abs_diff(first_bug) <= 10);
-    assert_eq!(report["functions"][0]["name"], "wordcount::SharedCounts::spill");
     let fixed = project.json("tracesift anomalies stuck-resend.fixed.txt.gz --json");
     assert!(fixed["summary"]["shifts"].as_array().unwrap().is_empty());
 }

@@ -10,7 +10,6 @@ import { download } from "../workspace/files";
 import { notifyError } from "../workspace/notices";
 import type { Viewer } from "../workspace/workspace";
 import type { Layout, Point, layOut } from "./layout";
-import LayoutWorker from "./layout?worker&inline";
 import { SuspectList, WithSuspects } from "./SuspectList";
 
 /** A smaller difference between the shares of failing and passing runs gets no colour. */
@@ -19,6 +18,12 @@ const TELLING_CONTRAST = 0.25;
 const SMALLEST_SCALE = 0.75;
 
 let layOutInWorker: Remote<typeof layOut> | undefined;
+
+/** The layout library is fetched with the first graph, and not with the page. */
+async function laidOut(graph: Graph): Promise<Layout> {
+  const { default: LayoutWorker } = await import("./layout?worker&inline");
+  return (layOutInWorker ??= wrap<typeof layOut>(new LayoutWorker()))(graph);
+}
 
 export function GraphView({ workspace }: Viewer): VNode {
   const { suspect } = workspace.state.value.selection;
@@ -31,7 +36,7 @@ export function GraphView({ workspace }: Viewer): VNode {
       const graph = await core.graph(size);
       return {
         graph,
-        layout: await (layOutInWorker ??= wrap<typeof layOut>(new LayoutWorker()))(graph),
+        layout: await laidOut(graph),
       };
     },
     [suspect, size],
