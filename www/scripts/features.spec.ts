@@ -3,7 +3,16 @@
 import { test } from "@playwright/test";
 import { readFileSync } from "node:fs";
 import { gunzipSync, gzipSync } from "node:zlib";
-import { MOTE, SUITE, button, choose, saved, scratch, tracesift } from "../tests/support";
+import {
+  MOTE,
+  SUITE,
+  button,
+  choose,
+  saved,
+  scratch,
+  startAfresh,
+  tracesift,
+} from "../tests/support";
 
 const SIZES = { small: 100e3, large: 50e6 };
 const LISTED = "[role=option]";
@@ -75,7 +84,7 @@ async function timed(page, selector, act) {
 }
 
 async function opened(page, file) {
-  await page.goto("./");
+  await startAfresh(page);
   const took = await timed(page, LISTED, () => choose(page, "Open files", file));
   await saved(page);
   return took;

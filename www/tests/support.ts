@@ -49,8 +49,14 @@ export async function choose(page: Page, name: string, files: string | string[])
   await (await chooser).setFiles(files);
 }
 
-export async function openFiles(page: Page, files: string | string[]) {
+/** Going straight to the same address would be a reload, which restores the open analysis. */
+export async function startAfresh(page: Page) {
+  await page.goto("about:blank");
   await page.goto("./");
+}
+
+export async function openFiles(page: Page, files: string | string[]) {
+  await startAfresh(page);
   await choose(page, "Open files", files);
 }
 
