@@ -4,17 +4,24 @@ import icon from "./icon.svg?inline";
 import { App } from "./shell/App";
 import { followHistory } from "./workspace/navigation";
 import { messageOf } from "./workspace/notices";
+import { refreshList } from "./workspace/storage";
 import "uplot/dist/uPlot.min.css";
 import "./styles/base.css";
 import "./styles/shell.css";
 import "./styles/faults.css";
 import "./styles/anomalies.css";
 
+const LISTING_PATIENCE_MS = 2000;
+
 async function start(): Promise<void> {
+  const listing = refreshList();
   await loadCore();
+  // Storage that never answers must not keep the page from starting.
+  await Promise.race([listing, new Promise((resolve) => setTimeout(resolve, LISTING_PATIENCE_MS))]);
   // Inlined here, so that the single file has it too.
   document.head.append(Object.assign(document.createElement("link"), { rel: "icon", href: icon }));
   followHistory();
+  document.body.replaceChildren();
   render(<App />, document.body);
   if (import.meta.env.MODE === "production") {
     // Without it the page still works, only not offline.

@@ -1,8 +1,9 @@
 import AxeBuilder from "@axe-core/playwright";
 import { expect, test } from "@playwright/test";
-import { button, judge } from "./support";
+import { button, judge, settled } from "./support";
 
 async function check(page, place) {
+  await settled(page);
   await expect(page.locator(".pending")).toHaveCount(0);
   await expect(page.getByRole("progressbar")).toBeHidden();
   const { violations } = await new AxeBuilder({ page }).analyze();
@@ -17,8 +18,10 @@ async function check(page, place) {
 
 async function checkDialog(page, name) {
   await button(page, name).click();
+  await expect(page.getByRole("dialog")).toBeVisible();
   await check(page, name);
   await page.keyboard.press("Escape");
+  await expect(page.getByRole("dialog")).toBeHidden();
 }
 
 for (const colorScheme of ["light", "dark"]) {

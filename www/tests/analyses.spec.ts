@@ -13,6 +13,7 @@ import {
   result,
   rows,
   scratch,
+  settled,
 } from "./support";
 
 test("every analysis gives the same result in wasm as natively", async ({ page }) => {
@@ -56,7 +57,7 @@ test("several workers give the precision boost that one does", async ({ page }) 
   page.on("worker", () => helpers++);
   await button(page, "Precision boost").click();
   await expect(page.locator(".chain li")).toHaveText(["main", "add"]);
-  expect(helpers).toBe(2);
+  await expect.poll(() => helpers).toBe(2);
   expect(await result(page)).toEqual(json("backtrace", "--method", "boost", file));
 });
 
@@ -77,6 +78,7 @@ test("a dropped source folder shows the suspect line", async ({ page }) => {
   await choose(page, "Choose the source folder", join(ROOT, "examples/semver"));
   const [first] = json("suspects", SUITE).points;
   await expect(page.locator(".source .focus").first()).toContainText(`${first.location.line}`);
+  await settled(page);
   const frame = page.locator(".frames .link").first();
   const line = (await frame.innerText()).split(":")[1];
   await frame.click();
@@ -87,9 +89,11 @@ test("the keyboard reviews, notes and undoes", async ({ page }) => {
   await openFiles(page, MOTE);
   const heading = page.getByRole("heading", { name: /^Segment / });
   const first = await heading.innerText();
+  await settled(page);
   await page.keyboard.type("elooks like the race\nj");
   await expect(heading).not.toHaveText(first);
   await page.keyboard.type("k");
+  await expect(heading).toHaveText(first);
   await expect(page.getByLabel("Note")).toHaveValue("looks like the race");
   await page.keyboard.type("b");
   await expect(page.getByText("What the confirmed bugs share")).toBeVisible();
@@ -183,6 +187,7 @@ test("names stay text", async ({ page }) => {
     "Runs",
   ]) {
     await button(page, tab).click();
+    await settled(page);
     await expect(page.locator("main")).toContainText(name);
     await expect(page.locator("img")).toHaveCount(0);
   }

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import {
+  ADDRESS,
   MOTE,
   ROOT,
   SUITE,
@@ -14,6 +15,7 @@ import {
   rows,
   saved,
   scratch,
+  startAfresh,
 } from "./support";
 
 const recent = (page) => page.locator(".recent li");
@@ -26,11 +28,38 @@ test("work survives a reload, and can be deleted", async ({ page }) => {
   await page.reload();
   expect(await result(page)).toEqual(before);
   await expect(page.getByRole("heading", { name: "Raw lines" })).toBeVisible();
+
+  // An analysis that stays shows when the list has been read.
   await button(page, "tracesift").click();
+  await page.locator(".card").last().click();
+  await saved(page);
+  await button(page, "tracesift").click();
+  await button(page, /^wrong-ack/).click();
+  await saved(page);
+  await button(page, "tracesift").click();
+  await expect(recent(page)).toHaveCount(2);
   await button(page, "Delete wrong-ack.txt.gz").click();
+  await expect(recent(page)).toHaveText([/Resending for ever/]);
+  await page.goBack();
+  await expect(page.getByRole("status")).toContainText("no longer stored");
+  await startAfresh(page);
+  await expect(recent(page)).toHaveText([/Resending for ever/]);
+});
+
+test("a sample keeps its source and its bug, and a reload never shows the start page", async ({
+  page,
+}) => {
+  await page.goto("./");
+  await page.locator(".card").first().click();
+  await saved(page);
+  await page.addInitScript(() => {
+    const look = () => (window.started ||= !!document.querySelector(".start"));
+    new MutationObserver(look).observe(document, { subtree: true, childList: true });
+  });
   await page.reload();
-  await expect(page.locator(".card").first()).toBeVisible();
-  await expect(recent(page)).toHaveCount(0);
+  await expect(page.getByText("The bug:")).toBeVisible();
+  await expect(page.locator(".source .focus").first()).toBeVisible();
+  expect(await page.evaluate(() => window.started)).toBe(false);
 });
 
 test("Back and Forward move between views and analyses", async ({ page }) => {
@@ -77,14 +106,13 @@ test("two tabs keep both of their reviews", async ({ page, context }) => {
 });
 
 test("full storage is reported", async ({ page, context }) => {
-  await page.goto("./");
+  // Before the first visit, as the browser remembers how much room there was.
   const devtools = await context.newCDPSession(page);
   await devtools.send("Storage.overrideQuotaForOrigin", {
-    origin: new URL(page.url()).origin,
+    origin: new URL(ADDRESS).origin,
     quotaSize: 1,
   });
-  await page.reload();
-  await choose(page, "Open files", MOTE);
+  await openFiles(page, MOTE);
   await expect(page.getByRole("status")).toContainText("storage is full or denied");
   await judge(page, "b", "1 bug");
   await expect(page.getByText("Not saved")).toBeVisible();

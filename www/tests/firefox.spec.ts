@@ -8,9 +8,12 @@ test("samples, files and links work in Firefox", async () => {
   const browser = await puppeteer.launch({
     browser: "firefox",
     executablePath: onPath("firefox-esr", "firefox"),
+    // The test's own limit is the only one.
+    timeout: 0,
   });
   const visit = async (address) => {
     const page = await browser.newPage();
+    page.setDefaultTimeout(0);
     await page.goto(address);
     return page;
   };

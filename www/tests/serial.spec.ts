@@ -1,6 +1,5 @@
 import { expect, test } from "@playwright/test";
 import { execFileSync } from "node:child_process";
-import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { withPseudoPort } from "./pseudo-port";
@@ -15,6 +14,7 @@ import {
   rows,
   saved,
   scratch,
+  settled,
 } from "./support";
 
 async function connect(page, opener = "Connect a device") {
@@ -37,8 +37,10 @@ test("simulated firmware through the real Web Serial: the bug is near the top", 
   try {
     await connect(page);
     await expect(page.getByText("receiving")).toBeVisible();
-    const part = uart.length >> 2;
+    const part = uart.toString().split("\n", 850).join("\n").length + 1;
     device.stdin.write(uart.subarray(0, part));
+    await expect(page.getByText(/\b850 segments/)).toBeVisible();
+    await settled(page);
 
     // The row in hand keeps its place while the rest arrives, in a tab that is not in front.
     await rows(page).nth(4).click();
@@ -51,6 +53,7 @@ test("simulated firmware through the real Web Serial: the bug is near the top", 
     );
     await page.bringToFront();
     await expect(page.getByText(/3,400 segments/)).toBeVisible();
+    await settled(page);
     await expect(inHand.locator(".name")).toHaveText(events);
     expect(await inHand.boundingBox()).toEqual(place);
 
@@ -64,9 +67,10 @@ test("simulated firmware through the real Web Serial: the bug is near the top", 
 
     await button(page, "Console").click();
     await page.getByLabel("Line to send").fill("reset");
-    const sent = once(device.stdout, "data");
+    let sent = "";
+    device.stdout.on("data", (bytes) => (sent += bytes));
     await button(page, "Send").click();
-    expect(String((await sent)[0])).toBe("reset\n");
+    await expect.poll(() => sent).toBe("reset\n");
 
     await judge(page, "n", "1 benign");
     const before = await result(page);
@@ -134,7 +138,7 @@ test.describe("with a stand-in port", () => {
     await page.evaluate(() => window.ports[0].fail("BufferOverrunError"));
     await print(page, 0, `9\n${ROUNDS}1 `);
     await page.evaluate(() => window.ports[0].fail("NetworkError"));
-    await expect(page.getByText("unplugged")).toBeVisible();
+    await expect(page.locator(".port")).toContainText("unplugged");
     await page.evaluate(() => window.plugIn());
     await expect(page.getByText("receiving")).toBeVisible();
     await print(page, 1, `3 9\n${ROUNDS}1 2 4 9\n1 2`);
@@ -151,14 +155,16 @@ test.describe("with a stand-in port", () => {
     await print(page, 1, `${ROUNDS}1 7 9\n${ROUNDS}`);
     await print(page, 0, `3 9\n${ROUNDS}`);
     await expect(rows(page).locator(".name")).toHaveText(["1 7 9", "1 2 3 9"]);
+    await expect(page.locator(".counters")).toContainText("327 events");
+    await settled(page);
     await rows(page).first().click();
     await expect(page.locator(".headline")).toContainText("port 2");
     await button(page, "Console").click();
     await page.getByLabel("DTR").last().click();
-    const signals = await page.evaluate(() => window.ports.map((port) => port.signals));
-    expect(signals).toEqual([[], [{ dataTerminalReady: false }]]);
+    const signals = () => page.evaluate(() => window.ports.map((port) => port.signals));
+    await expect.poll(signals).toEqual([[], [{ dataTerminalReady: false }]]);
     await button(page, "Stop").click();
-    await expect(page.getByText("stopped")).toHaveCount(2);
+    await expect(page.locator(".port")).toHaveText([/stopped/, /stopped/]);
   });
 
   test("garbage suggests another baud rate", async ({ page }) => {

@@ -17,10 +17,15 @@ import {
   result,
   rows,
   scratch,
+  settled,
 } from "./support";
 
+const recipients = [];
+test.afterEach(() => Promise.all(recipients.splice(0).map((context) => context.close())));
+
 async function fresh(browser, link) {
-  const page = await (await browser.newContext()).newPage();
+  recipients.push(await browser.newContext());
+  const page = await recipients.at(-1).newPage();
   await page.goto(link);
   return page;
 }
@@ -34,7 +39,9 @@ test("a copied link reproduces the ranking and verdicts, and can be shared on", 
   await judge(page, "bnb", "2 bugs · 1 benign");
   await page.getByLabel("Title").fill("<b>Ack</b> race");
   await button(page, "Share").click();
+  await settled(page);
   await button(page, "Copy link").click();
+  await expect(page.getByText("Copied.")).toBeVisible();
   const link = await page.evaluate(() => navigator.clipboard.readText());
   await page.keyboard.press("Escape");
 
@@ -44,6 +51,7 @@ test("a copied link reproduces the ranking and verdicts, and can be shared on", 
   await expect(recipient.locator(".headline h2")).toHaveText(
     await page.locator(".headline h2").innerText(),
   );
+  await settled(recipient);
   await expect(recipient.getByText("Raw lines")).toBeHidden();
   const sent = await result(page);
   expect(await result(recipient)).toEqual(sent);
@@ -128,9 +136,18 @@ test("nothing is asked of another origin, and injected script does not run", asy
       !it.url().replace("blob:", "").startsWith(new URL(ADDRESS).origin) || it.method() !== "GET",
   );
   expect(foreign.map((request) => request.url())).toEqual([]);
-  await expect(page.addScriptTag({ content: "window.injected = true" })).rejects.toThrow(
-    /Content Security Policy/,
-  );
+  const outcome = await page.evaluate(() => {
+    const script = Object.assign(document.createElement("script"), { text: "window.ran = true" });
+    document.head.append(script);
+    return window.ran
+      ? "ran"
+      : new Promise((refused) => {
+          document.addEventListener("securitypolicyviolation", (it) =>
+            refused(it.effectiveDirective),
+          );
+        });
+  });
+  expect(outcome).toBe("script-src-elem");
 });
 
 test("the site works offline after one visit", async ({ page, context }) => {

@@ -41,7 +41,16 @@ export function rows(page: Page) {
   return page.getByRole("listbox").getByRole("option");
 }
 
+/**
+ * Waits until every question to the worker is answered and drawn. Until then rows can be stale,
+ * and a button can move between the press and the release of a click.
+ */
+export async function settled(page: Page) {
+  await expect(page.locator(".app")).toHaveAttribute("data-working", "false");
+}
+
 export async function choose(page: Page, name: string, files: string | string[]) {
+  await settled(page);
   const chooser = page.waitForEvent("filechooser");
   // One round trip, so that the browser knows to intercept the chooser.
   await page.title();
@@ -61,6 +70,7 @@ export async function openFiles(page: Page, files: string | string[]) {
 }
 
 export async function downloaded(page: Page, name: string) {
+  await settled(page);
   const download = page.waitForEvent("download");
   await button(page, name).click();
   const path = scratch((await download).suggestedFilename());
@@ -73,6 +83,7 @@ export async function result(page: Page) {
   await button(page, "Share").click();
   const path = await downloaded(page, "JSON");
   await page.keyboard.press("Escape");
+  await expect(page.getByRole("dialog")).toBeHidden();
   return JSON.parse(readFileSync(path, "utf8"));
 }
 
@@ -80,8 +91,11 @@ export async function judge(page: Page, keys: string, tally: string) {
   await expect(page.getByRole("heading", { name: /^Segment / })).toBeVisible();
   await page.keyboard.type(keys);
   await expect(page.locator(".tally")).toContainText(tally);
+  await settled(page);
 }
 
 export async function saved(page: Page) {
+  await expect(page.locator(".autosave")).toBeVisible();
+  await settled(page);
   await expect(page.getByText("Saved in this browser")).toBeVisible();
 }

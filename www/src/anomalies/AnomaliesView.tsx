@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useEffect, useMemo } from "preact/hooks";
+import { useLayoutEffect, useMemo } from "preact/hooks";
 import { useQuery } from "../engine/query";
 import type { AnomalySummary } from "../generated/types";
 import { Await, Scroller, Sentence, Sentences } from "../ui/parts";
@@ -21,7 +21,7 @@ export function AnomaliesView({ workspace }: Viewer): VNode {
   const unselected = workspace.state.value.selection.segment_group === null;
   // During a capture nothing is selected unasked, since the selected row holds its place.
   const live = workspace.capture?.running.value;
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (answer.value && !live) review.begin();
   }, [answer.value, unselected, live]);
 

@@ -21,10 +21,10 @@ export class Review {
     this.workspace.select({ segment_group: group, occurrence });
   }
 
-  /** Selects a group and scrolls to it. */
-  async visit(id: number, occurrence = 0): Promise<void> {
+  /** Selects a group and scrolls to it, unless the user has meanwhile left the group `from`. */
+  async visit(id: number, occurrence = 0, from = this.selected): Promise<void> {
     const group = await this.workspace.engine.peek().ask((core) => core.group(id));
-    if (!group) return;
+    if (!group || this.selected !== from) return;
     this.select(id, occurrence, group.rank - 1);
     this.reveal.value = { index: group.rank - 1 };
   }
@@ -32,6 +32,7 @@ export class Review {
   /** Judges the group in hand and goes on to the next, unless only its note has changed. */
   judge(answer: Answer, note?: string): void {
     this.inTurn(async () => {
+      const from = this.selected;
       const id = await this.inHand();
       if (id === undefined) return;
       const verdict = await this.workspace.engine.peek().ask(async (core) => {
@@ -46,7 +47,7 @@ export class Review {
       this.judged.push(id);
       this.workspace.update({ verdicts: [...this.workspace.state.peek().verdicts, verdict] });
       const next = await this.workspace.engine.peek().ask((core) => core.nextToReview());
-      await this.visit(note === undefined ? (next ?? id) : id);
+      await this.visit(note === undefined ? (next ?? id) : id, 0, from);
     });
   }
 
@@ -61,16 +62,20 @@ export class Review {
   /** Selects the next group to review, if none is selected. */
   begin(): void {
     this.inTurn(async () => {
-      const selected = this.workspace.state.peek().selection.segment_group;
+      const { selected } = this;
       const id = await this.inHand();
       if (id !== undefined && (id !== selected || !this.reveal.peek())) {
-        await this.visit(id, this.workspace.state.peek().selection.occurrence);
+        await this.visit(id, this.workspace.state.peek().selection.occurrence, selected);
       }
     });
   }
 
+  private get selected(): number | null {
+    return this.workspace.state.peek().selection.segment_group;
+  }
+
   private async inHand(): Promise<number | undefined> {
-    const selected = this.workspace.state.peek().selection.segment_group;
+    const { selected } = this;
     return this.workspace.engine.peek().ask(async (core) => {
       const exists = selected !== null && (await core.group(selected));
       return exists ? selected : core.nextToReview();

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { fileName } from "../share/ShareDialog";
 import { dialog } from "../shell/dialog";
 import { Tick } from "../ui/fields";
@@ -23,7 +23,7 @@ export function CapturePanel({ workspace, capture }: Viewer & { capture: Capture
   const [consoles, setConsoles] = useState(false);
   const running = capture.running.value;
   const ports = capture.ports.value;
-  useEffect(() => {
+  useLayoutEffect(() => {
     onbeforeunload = running ? (event) => event.preventDefault() : null;
   }, [running]);
   const counts = [counted(events, "event"), counted(bad_frames, "bad frame"), counted(gaps, "gap")];

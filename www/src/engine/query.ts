@@ -1,4 +1,4 @@
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { messageOf } from "../workspace/notices";
 import type { Workspace } from "../workspace/workspace";
 import type { Calls } from "./engine";
@@ -29,7 +29,8 @@ export function useQuery<T>(
   const [answer, setAnswer] = useState<Answer<T>>({});
   const turn = useRef(Promise.resolve());
   const engine = workspace.engine.value;
-  useEffect(() => {
+  // A plain effect would wait a frame for each question that follows from an answer.
+  useLayoutEffect(() => {
     let stale = false;
     turn.current = turn.current.then(async () => {
       if (stale) return;

@@ -17,15 +17,11 @@ async function boost(workspace: Workspace, core: Calls): Promise<BoostReport> {
   // The page and the browser need cores too.
   const workers = Math.min(navigator.hardwareConcurrency >> 1, MOST_WORKERS);
   if (!worthSharing || workers < 2 || (await core.hasBoost())) return core.boost(undefined);
-  const state = workspace.state.peek();
-  const share = (index: number) =>
-    workspace.engine.peek().help(async (helper) => {
-      await helper.load(workspace.inputs, state.settings.read, state);
-      return helper.boostShare(index, workers);
-    });
+  const { settings } = workspace.state.peek();
+  const share = (index: number) => workspace.withHelper((it) => it.boostShare(index, workers));
   const others = Array.from({ length: workers - 1 }, (_, index) => share(index + 1));
   const shares = await Promise.all([core.boostShare(0, workers), ...others]);
-  return core.boost(workspace.state.peek().settings === state.settings ? shares : undefined);
+  return core.boost(workspace.state.peek().settings === settings ? shares : undefined);
 }
 
 export function BoostView({ workspace }: Viewer): VNode {

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { useQuery } from "../engine/query";
 import type { Suspect, SuspectKind, SuspectReport } from "../generated/types";
 import { counted, number } from "../ui/format";
@@ -47,7 +47,10 @@ export function SuspectList({ workspace, report, selected }: Props): VNode {
   );
   const [reveal, setReveal] = useState<{ index: number }>();
   const search = workspace.search.value;
-  useEffect(() => setReveal(selected ? { index: selected.rank - 1 } : undefined), [!selected]);
+  useLayoutEffect(
+    () => setReveal(selected ? { index: selected.rank - 1 } : undefined),
+    [!selected],
+  );
 
   async function showKind(
     next: SuspectKind,

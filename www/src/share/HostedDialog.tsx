@@ -1,6 +1,5 @@
 import type { VNode } from "preact";
 import { Dialog } from "../ui/parts";
-import { notifyError } from "../workspace/notices";
 import { hosted, openHosted } from "../workspace/open";
 
 /** A request tells its server that this link was opened, so the user decides. */
@@ -17,10 +16,7 @@ export function HostedDialog({ url, sha256 }: { url: string; sha256: string }): 
       </p>
       <div class="buttons">
         <button onClick={close}>Cancel</button>
-        <button
-          class="primary"
-          onClick={() => (close(), openHosted(url, sha256).catch(notifyError))}
-        >
+        <button class="primary" onClick={() => (close(), openHosted(url, sha256))}>
           Fetch
         </button>
       </div>

@@ -1,7 +1,7 @@
 // The frame around every view of an open analysis.
 
 import type { VNode } from "preact";
-import { useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { CapturePanel } from "../capture/CapturePanel";
 import { ShareDialog, saveBundle } from "../share/ShareDialog";
 import { counted } from "../ui/format";
@@ -9,13 +9,19 @@ import { useKeys } from "../ui/keys";
 import { Sentence } from "../ui/parts";
 import { pick } from "../workspace/files";
 import { openFiles } from "../workspace/open";
+import { sampleOf } from "../workspace/samples";
 import type { Viewer } from "../workspace/workspace";
 import { AdvancedDialog } from "./AdvancedDialog";
 import { dialog } from "./dialog";
 import { ReadingDialog } from "./ReadingDialog";
 import { TABS, tabOf } from "./views";
 
-const AUTOSAVE = { saving: "Saving…", saved: "Saved in this browser", failed: "⚠ Not saved" };
+// Saving is over in a blink, so its text differs too little to flicker.
+const AUTOSAVE = {
+  saving: "Saving in this browser",
+  saved: "Saved in this browser",
+  failed: "⚠ Not saved",
+};
 
 /** The part of the top bar that belongs to the analysis. */
 export function AnalysisTools({ workspace }: Viewer): VNode {
@@ -60,7 +66,10 @@ export function Analysis({ workspace }: Viewer): VNode {
   const shown = tabOf(workspace.state.value.view);
   const tabs = TABS.filter((tab) => tab === shown || tab.suits(overview));
   const stopped = workspace.engine.value.stopped.value;
+  const sample = sampleOf(workspace.autosave.sample);
   const close = () => (dialog.value = undefined);
+  // Back can leave an analysis with its dialog open, which the next one must not inherit.
+  useLayoutEffect(() => close, []);
   const go = (view: typeof shown.view) => () => {
     workspace.search.value = "";
     workspace.update({ view });
@@ -76,9 +85,9 @@ export function Analysis({ workspace }: Viewer): VNode {
             ? `⚠ ${counted(overview.warnings.length, "warning")}`
             : "Read it differently"}
         </button>
-        {workspace.about && (
+        {sample && (
           <p class="answer">
-            <strong>The bug:</strong> <Sentence text={workspace.about} />
+            <strong>The bug:</strong> <Sentence text={sample.bug} />
           </p>
         )}
       </div>

@@ -1,5 +1,6 @@
+import { useComputed } from "@preact/signals";
 import type { VNode } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { ConnectDialog } from "../capture/ConnectDialog";
 import { HostedDialog } from "../share/HostedDialog";
 import { Start } from "../start/Start";
@@ -7,6 +8,7 @@ import { useKeys } from "../ui/keys";
 import { Sentence, capitalised } from "../ui/parts";
 import { dark } from "../ui/theme";
 import { dropped } from "../workspace/files";
+import { travelling } from "../workspace/navigation";
 import { dismiss, notices, notify, notifyError } from "../workspace/notices";
 import { atStart, current, hosted, openFiles, opening } from "../workspace/open";
 import { Analysis, AnalysisTools } from "./Analysis";
@@ -27,8 +29,10 @@ export function App(): VNode {
   const busy =
     opening.value ?? (workspace?.capture?.running.value ? undefined : workspace?.engine.value);
 
+  const working = useComputed(() => !!(opening.value ?? current.value?.engine.value.stage.value));
+
   return (
-    <div class={dragging ? "app dragging" : "app"}>
+    <div class={dragging ? "app dragging" : "app"} data-working={working}>
       <header class="top">
         <h1>
           <button class="quiet brand" title="Start page" onClick={() => (atStart.value = true)}>
@@ -71,7 +75,13 @@ export function App(): VNode {
           </div>
         ))}
       </div>
-      {workspace ? <Analysis key={workspace} workspace={workspace} /> : <Start />}
+      {workspace ? (
+        <Analysis key={workspace} workspace={workspace} />
+      ) : travelling.value ? (
+        <main class="empty pending">Loading…</main>
+      ) : (
+        <Start />
+      )}
       {busy && <Progress engine={busy} />}
       {dialog.value === "help" && <HelpDialog onClose={close} />}
       {dialog.value === "connect" && <ConnectDialog capture={workspace?.capture} onClose={close} />}
@@ -83,7 +93,7 @@ export function App(): VNode {
 /** Takes files anywhere on the page, and tells whether some are being dragged over it. */
 function useDrop(): boolean {
   const [dragging, setDragging] = useState(false);
-  useEffect(() => {
+  useLayoutEffect(() => {
     document.ondragover = (event) => {
       event.preventDefault();
       setDragging(event.dataTransfer?.types.includes("Files") ?? false);

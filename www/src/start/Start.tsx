@@ -1,15 +1,14 @@
 import type { VNode } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { core } from "../engine/core";
 import { dialog } from "../shell/dialog";
 import { ReadFields } from "../shell/ReadingDialog";
 import { useKeys } from "../ui/keys";
 import { Sentence } from "../ui/parts";
 import { pick } from "../workspace/files";
-import { messageOf, notifyError } from "../workspace/notices";
-import { atStart, current, openFiles, openSaved, unread } from "../workspace/open";
-import * as storage from "../workspace/storage";
-import { SAMPLES, openSample } from "./samples";
+import { openFiles, openSample, unread } from "../workspace/open";
+import { SAMPLES } from "../workspace/samples";
+import { Recent } from "./Recent";
 
 export function Start(): VNode {
   const open = (what: "files" | "folder") => async () => openFiles(await pick(what));
@@ -53,11 +52,7 @@ export function Start(): VNode {
           <h3>{heading}</h3>
           <div class="cards">
             {samples.map((sample) => (
-              <button
-                key={sample.title}
-                class="card"
-                onClick={() => openSample(sample).catch(notifyError)}
-              >
+              <button key={sample.title} class="card" onClick={() => openSample(sample)}>
                 <strong>{sample.title}</strong>
                 <span>
                   <Sentence text={sample.bug} />
@@ -68,59 +63,5 @@ export function Start(): VNode {
         </section>
       ))}
     </main>
-  );
-}
-
-function Recent(): VNode | null {
-  const [list, setList] = useState<storage.Saved[]>([]);
-  const [problem, setProblem] = useState("");
-  const refresh = () => storage.recent().then(setList, (error) => setProblem(messageOf(error)));
-  const open = current.value;
-  useEffect(() => void refresh(), [open?.autosave.status.value]);
-  if (problem) {
-    return (
-      <p class="warning">
-        This browser denies storage ({problem}), so your work will not survive a reload. Use Save.
-      </p>
-    );
-  }
-  if (!list.length) return null;
-  const isOpen = (id: string) => open?.autosave.id.value === id;
-  const isCapturing = (id: string) => isOpen(id) && open?.capture?.running.value;
-  return (
-    <section>
-      <h3>Recent</h3>
-      <ul class="recent">
-        {list.map(({ id, title, summary, savedAt }) => (
-          <li key={id}>
-            <button
-              class="quiet"
-              onClick={() =>
-                isOpen(id) ? (atStart.value = false) : openSaved(id).catch(notifyError)
-              }
-            >
-              <strong>{title || "Untitled"}</strong>
-              <span class="about grow">{summary}</span>
-              <span class="about">
-                {isCapturing(id)
-                  ? "● capturing"
-                  : new Date(savedAt).toLocaleString([], {
-                      dateStyle: "medium",
-                      timeStyle: "short",
-                    })}
-              </span>
-            </button>
-            <button
-              class="quiet"
-              aria-label={`Delete ${title}`}
-              disabled={isCapturing(id)}
-              onClick={() => storage.remove(id).then(refresh, notifyError)}
-            >
-              Delete
-            </button>
-          </li>
-        ))}
-      </ul>
-    </section>
   );
 }

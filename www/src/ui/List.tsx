@@ -1,7 +1,7 @@
 // A list of any length. Only the rows in view are asked for and drawn.
 
 import type { ComponentChildren, VNode } from "preact";
-import { useEffect, useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Calls } from "../engine/engine";
 import { useQuery } from "../engine/query";
 import type { Workspace } from "../workspace/workspace";
@@ -38,7 +38,7 @@ export function List<Row>(props: Props<Row>): VNode {
   const id = useId();
   const box = useRef<HTMLDivElement>(null);
   const [scrolled, setScrolled] = useState(0);
-  const known = useRef({ total: 0, cursor: -1 }).current;
+  const known = useRef({ total: 0, cursor: -1, moves: 0 }).current;
 
   const fullHeight = known.total * rowHeight;
   const height = Math.min(fullHeight, TALLEST);
@@ -61,18 +61,19 @@ export function List<Row>(props: Props<Row>): VNode {
 
   async function moveTo(wanted: number): Promise<void> {
     const index = (known.cursor = Math.max(0, Math.min(wanted, known.total - 1)));
+    const move = ++known.moves;
     show(index);
     const fetch = async () =>
       (await workspace.engine.peek().ask((core) => load(core, index, 1))).rows[0];
     const row = page?.rows[index - page.offset] ?? (await fetch());
-    if (row) props.onSelect(row, index);
+    if (row && known.moves === move) props.onSelect(row, index);
   }
 
   useLayoutEffect(() => {
     known.cursor = -1;
     box.current?.scrollTo(0, 0);
   }, [JSON.stringify(props.inputs)]);
-  useEffect(() => props.reveal && show(props.reveal.index), [props.reveal, known.total > 0]);
+  useLayoutEffect(() => props.reveal && show(props.reveal.index), [props.reveal, known.total > 0]);
   useKeys({ j: () => moveTo(known.cursor + 1), k: () => moveTo(known.cursor - 1) });
 
   function onKeyDown(event: KeyboardEvent): void {
@@ -121,7 +122,7 @@ export function List<Row>(props: Props<Row>): VNode {
                     height: `${rowHeight}px`,
                     top: `${(first + index) * rowHeight - scrolled * (speed - 1)}px`,
                   }}
-                  onClick={() => props.onSelect(row, first + index)}
+                  onClick={() => (known.moves++, props.onSelect(row, first + index))}
                 >
                   {props.children(row)}
                 </div>

@@ -1,7 +1,7 @@
 // The small pieces that every view is built from.
 
 import type { ComponentChildren, VNode } from "preact";
-import { useEffect, useId, useRef } from "preact/hooks";
+import { useId, useLayoutEffect, useRef } from "preact/hooks";
 import type { Answer } from "../engine/query";
 import { percent } from "./format";
 
@@ -78,7 +78,7 @@ export function Scroller(
   props: Parent & { label: string; focus?: unknown; class?: string },
 ): VNode {
   const box = useRef<HTMLDivElement>(null);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const focus = box.current?.querySelector(".focus")?.getBoundingClientRect();
     const outer = box.current?.getBoundingClientRect();
     if (!focus || !outer) return box.current?.scrollTo(0, 0);
@@ -101,14 +101,20 @@ export function Scroller(
 }
 
 export function Dialog(props: Parent & { title: string; onClose: () => void }): VNode {
-  const dialog = useRef<HTMLDialogElement>(null);
+  const box = useRef<HTMLDialogElement>(null);
   const id = useId();
-  useEffect(() => dialog.current?.showModal(), []);
+  useLayoutEffect(() => {
+    const dialog = box.current!;
+    dialog.showModal();
+    // Closing gives the focus back.
+    return () => dialog.close();
+  }, []);
+  // The `close` event comes a frame later, when it could close the next dialog instead.
   return (
-    <dialog ref={dialog} aria-labelledby={id} onClose={props.onClose}>
+    <dialog ref={box} aria-labelledby={id} onCancel={props.onClose}>
       <h2 id={id}>{props.title}</h2>
       {props.children}
-      <button class="quiet close" aria-label="Close" onClick={() => dialog.current?.close()}>
+      <button class="quiet close" aria-label="Close" onClick={props.onClose}>
         ✕
       </button>
     </dialog>

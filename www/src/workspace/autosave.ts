@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
 import { messageOf, notify } from "./notices";
-import { type Part, type Saved, database, partsOf } from "./storage";
+import { type Part, type Saved, committed, database, partsOf, refreshList } from "./storage";
 
 type Description = Pick<Saved, "title" | "summary" | "state">;
 
@@ -14,13 +14,17 @@ export class Autosave {
   private firstChanged = 0;
   private changes = 0;
   private writing = false;
+  private discarded = false;
   parts: Part[] = [];
 
-  constructor(public fingerprint: string) {}
+  constructor(
+    private readonly fingerprint: string,
+    readonly sample?: string,
+  ) {}
 
   /** Goes on from a stored analysis. */
   static of(saved: Saved, parts: Part[]): Autosave {
-    const autosave = new Autosave(saved.fingerprint);
+    const autosave = new Autosave(saved.fingerprint, saved.sample);
     autosave.id.value = saved.id;
     autosave.status.value = "saved";
     autosave.revision = saved.revision;
@@ -40,6 +44,11 @@ export class Autosave {
     this.parts = [...this.parts.slice(0, first), ...parts];
     this.firstChanged = Math.min(this.firstChanged, first);
     void this.writeAll();
+  }
+
+  /** Writes no more, so that nothing brings a deleted analysis back. */
+  discard(): void {
+    this.discarded = true;
   }
 
   private async writeAll(): Promise<void> {
@@ -70,19 +79,19 @@ export class Autosave {
       transaction.objectStore("parts"),
     ];
     const stored = await analyses.get(this.id.peek());
+    if (this.discarded) return;
     const taken = (stored?.revision ?? 0) !== this.revision;
     const id = taken ? freshId() : this.id.peek();
     const first = taken ? 0 : this.firstChanged;
-    const { parts, fingerprint } = this;
+    const { parts, fingerprint, sample } = this;
     const revision = this.revision + 1;
-    const saved = { id, revision, title, summary, state, fingerprint, savedAt: Date.now() };
+    const saved = { id, revision, title, summary, state, fingerprint, sample };
     this.firstChanged = parts.length;
     try {
-      await Promise.all([
-        analyses.put({ ...saved, hasData: parts.length > 0 }),
+      await committed(transaction, [
+        analyses.put({ ...saved, savedAt: Date.now(), hasData: parts.length > 0 }),
         store.delete(partsOf(id, first)),
         ...parts.slice(first).map((part, index) => store.put(part, [id, first + index])),
-        transaction.done,
       ]);
     } catch (error) {
       this.firstChanged = Math.min(this.firstChanged, first);
@@ -90,6 +99,8 @@ export class Autosave {
     }
     this.revision = revision;
     this.id.value = id;
+    // The start page, when it is next shown, has its place for this one already.
+    if (!stored || taken) void refreshList();
     if (taken && stored)
       notify("info", "Another tab changed this analysis, so yours is now a copy.");
   }

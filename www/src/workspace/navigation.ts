@@ -1,6 +1,6 @@
 // Ties the browser's history to the open analysis and its view, so Back, Forward and Reload work.
 
-import { effect } from "@preact/signals";
+import { effect, signal } from "@preact/signals";
 import type { View } from "../generated/types";
 import { notifyError } from "./notices";
 import { atStart, current, openLink, openSaved, opening } from "./open";
@@ -10,7 +10,7 @@ import type { Workspace } from "./workspace";
 type Entry = { id: string; view: View } | null;
 
 /** Stands for the journey under way, which a later one overtakes. */
-let travelling: object | undefined;
+export const travelling = signal<object>();
 
 export function followHistory(): void {
   let shown: Workspace | undefined;
@@ -25,8 +25,9 @@ export function followHistory(): void {
     shown = workspace;
     if (!workspace && !current.peek()) return;
     // A link stays in the address bar for as long as its own analysis is shown.
-    const address = opened || travelling ? location.href : location.pathname + location.search;
-    if (moved && !travelling) history.pushState(entry, "", address);
+    const address =
+      opened || travelling.peek() ? location.href : location.pathname + location.search;
+    if (moved && !travelling.peek()) history.pushState(entry, "", address);
     else if (entry?.id !== here?.id) history.replaceState(entry, "");
   });
   addEventListener("popstate", travel);
@@ -36,26 +37,24 @@ export function followHistory(): void {
 /** Shows what the current history entry names. */
 async function travel(): Promise<void> {
   const entry = history.state as Entry;
-  const journey = (travelling = {});
+  const journey = (travelling.value = {});
   opening.peek()?.stop();
   try {
     const isOpen = () => current.peek()?.autosave.id.peek() === entry?.id;
-    const hasLink = location.hash.length > 1;
-    // A link needs no storage, so it can stand in for an autosave that is gone.
-    if (entry && !isOpen())
-      await openSaved(entry.id).catch(hasLink ? () => undefined : notifyError);
-    if (travelling !== journey) return;
+    if (entry && !isOpen()) await openSaved(entry.id);
+    if (travelling.peek() !== journey) return;
     if (entry && isOpen()) {
       const workspace = current.peek();
       if (workspace?.state.peek().view !== entry.view) workspace?.update({ view: entry.view });
       atStart.value = false;
     } else {
       atStart.value = true;
-      if (hasLink) await openLink(location.href);
+      // A link needs no storage, so it can stand in for an autosave that is gone.
+      if (location.hash.length > 1) await openLink(location.href);
     }
   } catch (error) {
     notifyError(error);
   } finally {
-    if (travelling === journey) travelling = undefined;
+    if (travelling.peek() === journey) travelling.value = undefined;
   }
 }

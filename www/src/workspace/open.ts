@@ -3,11 +3,12 @@
 import { signal } from "@preact/signals";
 import { Capture } from "../capture/capture";
 import { core } from "../engine/core";
-import { Engine, Stopped } from "../engine/engine";
+import { type Calls, Engine, Stopped } from "../engine/engine";
 import type { ReadOptions, State } from "../generated/types";
 import { Autosave } from "./autosave";
 import { type InputFile, inputFile, joined } from "./files";
 import { notices, notify, notifyError } from "./notices";
+import { type Sample, fetched, sampleOf } from "./samples";
 import * as storage from "./storage";
 import { Workspace } from "./workspace";
 
@@ -22,14 +23,19 @@ export const unread = signal<InputFile[]>();
 export const hosted = signal<{ url: string; sha256: string }>();
 
 interface Start {
+  files: InputFile[];
   /** Without it, a bundle's own state is used, or the one that suits the data. */
   state?: State;
   read?: ReadOptions;
   autosave?: Autosave;
-  prepare?: (workspace: Workspace) => void;
+  /** The program's source, where it is not among the files. */
+  source?: InputFile[];
 }
 
-export async function open(files: InputFile[], start: Start = {}): Promise<Workspace | undefined> {
+/** Opens what `find` gives. Finding is part of opening, so a later opening overtakes both. */
+async function open(
+  find: (calls: Calls) => Promise<Start | undefined>,
+): Promise<Workspace | undefined> {
   if (current.peek()?.capture?.running.peek()) {
     return void notify("bad", "A capture is running. Stop it first, or use another tab.");
   }
@@ -38,17 +44,19 @@ export async function open(files: InputFile[], start: Start = {}): Promise<Works
   notices.value = [];
   unread.value = undefined;
   try {
+    const start = await engine.ask(find);
+    if (!start) return void engine.stop();
+    const { files, autosave = new Autosave(fingerprint(files)) } = start;
     const read = start.read ?? (start.state ?? core.blankState()).settings.read;
     const loaded = await engine.ask((calls) => calls.load(files, read, start.state));
-    const autosave = start.autosave ?? new Autosave(fingerprint(files));
     const workspace = new Workspace(engine, loaded.state, loaded.overview, files, autosave);
-    workspace.sourceFiles.value = files;
+    workspace.sourceFiles.value = start.source ?? files;
     workspace.fromBundle = loaded.from_bundle;
-    start.prepare?.(workspace);
+    if (Capture.isIn(autosave.parts)) workspace.capture = new Capture(workspace);
     if (loaded.digest) void checkReproduced(engine, loaded.digest);
-    if (!start.autosave) workspace.save();
+    if (autosave.status.peek() !== "saved") workspace.save();
     if (!autosave.parts.length) void workspace.saveData();
-    current.peek()?.engine.peek().stop();
+    current.peek()?.close();
     current.value = workspace;
     atStart.value = false;
     return workspace;
@@ -63,24 +71,44 @@ export async function open(files: InputFile[], start: Start = {}): Promise<Works
 
 export async function openFiles(files: InputFile[], read?: ReadOptions): Promise<void> {
   if (!files.length) return;
-  const all = await storage.recent().catch(() => []);
-  const saved = all.find((one) => !one.hasData && one.fingerprint === fingerprint(files));
-  const start: Start = saved
-    ? { state: core.decodeState(saved.state), autosave: Autosave.of(saved, []) }
-    : { read };
-  if (!(await open(files, start)) && notices.peek().length) unread.value = files;
+  const opened = await open(async () => {
+    const all = await storage.recent().catch(() => []);
+    const saved = all.find((one) => !one.hasData && one.fingerprint === fingerprint(files));
+    if (!saved) return { files, read };
+    return { files, state: core.decodeState(saved.state), autosave: Autosave.of(saved, []) };
+  });
+  if (!opened && notices.peek().length) unread.value = files;
+}
+
+export async function openSample(sample: Sample): Promise<void> {
+  await open(async () => {
+    const [trace, source, names] = await Promise.all([
+      fetched(sample.trace),
+      fetched(sample.source),
+      fetched(sample.names),
+    ]);
+    const state = { ...core.blankState(), title: sample.title };
+    if (names[0]) {
+      state.view = "anomalies";
+      state.settings.anomalies.names = core.pointNames(await names[0].blob.text());
+    }
+    return { files: trace, source, state, autosave: new Autosave(fingerprint(trace), sample.id) };
+  });
 }
 
 export async function openSaved(id: string): Promise<void> {
-  const { saved, parts } = await storage.load(id);
-  if (!saved.hasData) {
-    const advice = "Open the same files again, and your verdicts and settings return.";
-    return notify("info", `The data of “${saved.title}” was not stored. ${advice}`);
-  }
-  await open(joined(parts), {
-    state: core.decodeState(saved.state),
-    autosave: Autosave.of(saved, parts),
-    prepare: (workspace) => Capture.isIn(parts) && (workspace.capture = new Capture(workspace)),
+  await open(async () => {
+    const { saved, parts } = await storage.load(id);
+    if (!saved.hasData) {
+      const advice = "Open the same files again, and your verdicts and settings return.";
+      return void notify("info", `The data of “${saved.title}” was not stored. ${advice}`);
+    }
+    return {
+      files: joined(parts),
+      source: await fetched(sampleOf(saved.sample)?.source).catch(() => []),
+      state: core.decodeState(saved.state),
+      autosave: Autosave.of(saved, parts),
+    };
   });
 }
 
@@ -90,14 +118,13 @@ export async function openCapture(): Promise<Capture | undefined> {
   autosave.store(Capture.empty());
   const title = `Capture of ${new Date().toLocaleString()}`;
   const state: State = { ...core.blankState(), title, view: "anomalies" };
-  const prepare = (workspace: Workspace) => (workspace.capture = new Capture(workspace));
-  return (await open(joined(autosave.parts), { state, autosave, prepare }))?.capture;
+  return (await open(async () => ({ files: joined(autosave.parts), state, autosave })))?.capture;
 }
 
 export async function openLink(link: string): Promise<void> {
   const target = core.readLink(link);
   if (target instanceof Uint8Array) {
-    await open([inputFile("link", new Blob([target]))]);
+    await open(async () => ({ files: [inputFile("link", new Blob([target]))] }));
   } else if (new URL(target.url, location.href).origin === location.origin) {
     await openHosted(target.url, target.sha256);
   } else {
@@ -106,18 +133,30 @@ export async function openLink(link: string): Promise<void> {
 }
 
 export async function openHosted(url: string, sha256: string): Promise<void> {
-  // A redirect could lead from this origin to one that the user never agreed to.
-  const mode = new URL(url, location.href).origin === location.origin ? "same-origin" : "cors";
-  const response = await fetch(url, { mode, credentials: "omit" }).catch(() => {
-    const advice =
-      "Its host must use HTTPS and allow other origins; or download it and drop it here.";
-    throw new Error(`${url} could not be fetched. ${advice}`);
+  await open(async (calls) => {
+    // A redirect could lead from this origin to one that the user never agreed to.
+    const mode = new URL(url, location.href).origin === location.origin ? "same-origin" : "cors";
+    const response = await fetch(url, { mode, credentials: "omit" }).catch(() => {
+      const advice =
+        "Its host must use HTTPS and allow other origins; or download it and drop it here.";
+      throw new Error(`${url} could not be fetched. ${advice}`);
+    });
+    if (!response.ok) throw new Error(`${url} could not be fetched: status ${response.status}.`);
+    const blob = await response.blob();
+    await calls.checkHosted(blob, sha256);
+    return { files: [inputFile(url, blob)] };
   });
-  if (!response.ok) throw new Error(`${url} could not be fetched: status ${response.status}.`);
-  const blob = await response.blob();
-  const checker = new Engine();
-  await checker.ask((calls) => calls.checkHosted(blob, sha256)).finally(() => checker.stop());
-  await open([inputFile(url, blob)]);
+}
+
+/** Deletes a stored analysis, and closes it if it is the open one. */
+export async function deleteSaved(id: string): Promise<void> {
+  const workspace = current.peek();
+  if (workspace?.autosave.id.peek() === id) {
+    workspace.autosave.discard();
+    workspace.close();
+    current.value = undefined;
+  }
+  await storage.remove(id);
 }
 
 async function checkReproduced(engine: Engine, digest: string): Promise<void> {

@@ -1,6 +1,8 @@
 // The browser's database of analyses. What is stored here must open in every later release.
 
+import { signal } from "@preact/signals";
 import { type DBSchema, type IDBPDatabase, openDB } from "idb";
+import { messageOf } from "./notices";
 
 export interface Saved {
   id: string;
@@ -14,6 +16,8 @@ export interface Saved {
   /** Tells the same files when they are opened again, where their data was too large to keep. */
   fingerprint: string;
   hasData: boolean;
+  /** The id of the sample that it began as, whose source and bug the page itself has. */
+  sample?: string;
 }
 
 /** A stretch of a stored input: a bundle, a capture or a baseline. Equal names make one file. */
@@ -51,6 +55,13 @@ export async function recent(): Promise<Saved[]> {
   return all.sort((one, other) => other.savedAt - one.savedAt);
 }
 
+/** What `recent` last gave, or why it failed. It is kept so that the start page is drawn whole. */
+export const listed = signal<Saved[] | string>([]);
+
+export async function refreshList(): Promise<void> {
+  listed.value = await recent().catch(messageOf);
+}
+
 export async function load(id: string): Promise<{ saved: Saved; parts: Part[] }> {
   const transaction = (await database()).transaction(["analyses", "parts"]);
   const [saved, parts] = await Promise.all([
@@ -63,9 +74,18 @@ export async function load(id: string): Promise<{ saved: Saved; parts: Part[] }>
 
 export async function remove(id: string): Promise<void> {
   const transaction = (await database()).transaction(["analyses", "parts"], "readwrite");
-  await Promise.all([
+  await committed(transaction, [
     transaction.objectStore("analyses").delete(id),
     transaction.objectStore("parts").delete(partsOf(id)),
-    transaction.done,
   ]);
+  await refreshList();
+}
+
+/** Left to itself, a transaction waits for the page to hear its answers, and a reload aborts it. */
+export function committed(
+  transaction: { commit(): void; done: Promise<void> },
+  requests: Promise<unknown>[],
+): Promise<unknown> {
+  transaction.commit();
+  return Promise.all([...requests, transaction.done]);
 }

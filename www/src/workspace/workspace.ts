@@ -6,6 +6,7 @@ import type { Overview, ReadOptions, Selection, Settings, State } from "../gener
 import type { Autosave } from "./autosave";
 import { type InputFile, joined, sourceOf } from "./files";
 import { messageOf, notify, notifyError } from "./notices";
+import type { Part } from "./storage";
 
 const QUICKLY_STORED_EVENTS = 300_000;
 
@@ -26,12 +27,13 @@ export class Workspace {
   readonly drafts = new Map<number, string>();
   /** The program's source. It is never stored or shared. */
   readonly sourceFiles = signal<InputFile[]>([]);
-  /** What a sample's bug is. */
-  about?: string;
   capture?: Capture;
   /** Its data was read elsewhere or earlier, so the way of reading can no longer change. */
   fromBundle = false;
   private reloading = Promise.resolve(true);
+  /** Counts the calls of `saveData`, of which only the last may store. */
+  private packings = 0;
+  private closed = false;
 
   constructor(
     engine: Engine,
@@ -49,6 +51,21 @@ export class Workspace {
     return this.capture ? joined(this.autosave.parts) : this.files;
   }
 
+  /** Ends its workers for good. */
+  close(): void {
+    this.closed = true;
+    this.engine.peek().stop();
+  }
+
+  /** Runs `work` in one more worker, which has read the same inputs. */
+  withHelper<T>(work: (core: Calls) => Promise<T>): Promise<T> {
+    const state = this.state.peek();
+    return this.engine.peek().help(async (helper) => {
+      await helper.load(this.inputs, state.settings.read, state);
+      return work(helper);
+    });
+  }
+
   update(changes: Partial<State>): void {
     const before = this.state.peek();
     const state = { ...before, ...changes };
@@ -60,13 +77,16 @@ export class Workspace {
     this.state.value = state;
     if (this.engine.peek().stopped.peek()) return void this.reload();
     const configured = this.engine.peek().ask((engine) => engine.configure(state));
-    configured.then((overview) => changes.settings && (this.overview.value = overview), report);
+    configured.then((overview) => changes.settings && this.describe(overview), report);
     const regrouped = state.selection.failure_group !== before.selection.failure_group;
     if (changes.settings || changes.verdicts || regrouped) this.revision.value++;
   }
 
   select(changes: Partial<Selection>): void {
-    this.update({ selection: { ...this.state.peek().selection, ...changes } });
+    const before = this.state.peek().selection;
+    const selection = { ...before, ...changes };
+    // A needless write would make another tab's next change a copy.
+    if (JSON.stringify(selection) !== JSON.stringify(before)) this.update({ selection });
   }
 
   /** Changes some settings of one analysis. */
@@ -91,6 +111,7 @@ export class Workspace {
   }
 
   private async read(more: InputFile[], options?: ReadOptions): Promise<boolean> {
+    if (this.closed) return false;
     const revived = !!this.engine.peek().stopped.peek();
     const engine = revived ? new Engine() : this.engine.peek();
     const read = options ?? this.state.peek().settings.read;
@@ -134,6 +155,13 @@ export class Workspace {
     return !!suspect?.location && !!sourceOf(suspect.location.file, files);
   }
 
+  /** The list of recent analyses shows the overview's text, which labels change. */
+  private describe(overview: Overview): void {
+    const changed = overview.text !== this.overview.peek().text;
+    this.overview.value = overview;
+    if (changed) this.save();
+  }
+
   /** Stores the state at once, even while the worker is busy. */
   save(state = this.state.peek()): void {
     const summary = this.overview.peek().text;
@@ -143,15 +171,19 @@ export class Workspace {
   /** Stores what was read, unless the capture stores its own bytes. */
   async saveData(): Promise<void> {
     if (this.capture) return;
+    const packing = ++this.packings;
     this.dataUnsaved.value = true;
+    const parts: Part[] = [];
     try {
       const bytes = (await this.storedData()) as Uint8Array<ArrayBuffer>;
-      this.autosave.store([{ name: "autosave", baseline: false, bytes }]);
+      parts.push({ name: "autosave", baseline: false, bytes });
     } catch (error) {
       if (error instanceof Stopped) return;
       const kept = "Your verdicts and settings are kept, and return when you open the same files.";
       notify("info", `The data is not autosaved: ${messageOf(error)}. ${kept}`);
     }
+    if (packing !== this.packings) return;
+    this.autosave.store(parts);
     this.dataUnsaved.value = false;
   }
 
@@ -163,11 +195,8 @@ export class Workspace {
     // Packing this much would hold up the first results and clicks. Another worker does it, later.
     do await new Promise((resolve) => setTimeout(resolve, 500));
     while (engine.stage.peek());
-    return engine.help(async (helper) => {
-      const state = this.state.peek();
-      await helper.load(this.inputs, state.settings.read, state);
-      return helper.storedData();
-    });
+    if (engine.stopped.peek()) throw engine.stopped.peek();
+    return this.withHelper((helper) => helper.storedData());
   }
 }
 
