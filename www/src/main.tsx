@@ -7,9 +7,14 @@ import { messageOf } from "./workspace/notices";
 import { refreshList } from "./workspace/storage";
 import "uplot/dist/uPlot.min.css";
 import "./styles/base.css";
+import "./styles/controls.css";
 import "./styles/shell.css";
+import "./styles/start.css";
+import "./styles/layout.css";
+import "./styles/rows.css";
 import "./styles/faults.css";
 import "./styles/anomalies.css";
+import "./styles/capture.css";
 
 const LISTING_PATIENCE_MS = 2000;
 
