@@ -19,12 +19,12 @@ import "./styles/capture.css";
 const LISTING_PATIENCE_MS = 2000;
 
 async function start(): Promise<void> {
+  // Inlined here, so that the single file has it too.
+  document.head.append(Object.assign(document.createElement("link"), { rel: "icon", href: icon }));
   const listing = refreshList();
   await loadCore();
   // Storage that never answers must not keep the page from starting.
   await Promise.race([listing, new Promise((resolve) => setTimeout(resolve, LISTING_PATIENCE_MS))]);
-  // Inlined here, so that the single file has it too.
-  document.head.append(Object.assign(document.createElement("link"), { rel: "icon", href: icon }));
   followHistory();
   document.body.replaceChildren();
   render(<App />, document.body);

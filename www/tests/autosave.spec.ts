@@ -34,7 +34,11 @@ test("work survives a reload, and can be deleted", async ({ page }) => {
   await page.locator(".card").last().click();
   await saved(page);
   await button(page, "tracesift").click();
+  await button(page, "Delete wrong-ack.txt.gz").click();
+  await button(page, "Undo").click();
+  await expect(recent(page)).toHaveCount(2);
   await button(page, /^wrong-ack/).click();
+  await expect(page.locator(".tally")).toContainText("2 bugs · 1 benign");
   await saved(page);
   await button(page, "tracesift").click();
   await expect(recent(page)).toHaveCount(2);

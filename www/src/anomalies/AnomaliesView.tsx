@@ -2,7 +2,8 @@ import type { VNode } from "preact";
 import { useLayoutEffect, useMemo } from "preact/hooks";
 import { useQuery } from "../engine/query";
 import type { AnomalySummary } from "../generated/types";
-import { Await, Scroller, Sentence, Sentences } from "../ui/parts";
+import { Await, Problem, Scroller, Sentence, Sentences, capitalised } from "../ui/parts";
+import { Split } from "../ui/Split";
 import { pick } from "../workspace/files";
 import type { Viewer } from "../workspace/workspace";
 import { GroupDetail } from "./GroupDetail";
@@ -25,19 +26,33 @@ export function AnomaliesView({ workspace }: Viewer): VNode {
     if (answer.value && !live) review.begin();
   }, [answer.value, unselected, live]);
 
+  if (answer.error) {
+    const reset = () => workspace.adjust("anomalies", { segmenting: { by: "auto" } });
+    return (
+      <Problem text={capitalised(answer.error)}>
+        {workspace.state.value.settings.anomalies.segmenting.by !== "auto" && (
+          <button onClick={reset}>Cut segments automatically</button>
+        )}
+      </Problem>
+    );
+  }
   return (
     <Await answer={answer}>
       {(summary) => (
         <div class="column">
-          <Findings workspace={workspace} review={review} summary={summary} />
+          {(summary.groups > 0 || !live) && (
+            <Findings workspace={workspace} review={review} summary={summary} />
+          )}
           <div class="side-head plain">
             <span class="grow">
               <Sentence text={summary.text} />{" "}
-              <span class="about">A segment is one round of the program's work.</span>
+              <span class="about">
+                A segment is one round of the program's work; a taller bar is a more suspect one.
+              </span>
             </span>
             <SegmentingControl workspace={workspace} summary={summary} />
             <button
-              title="Score this capture against a known-good one"
+              title="A baseline is a known-good capture, which this one is then scored against"
               onClick={async () => workspace.addBaseline(await pick("files"))}
             >
               Add a baseline
@@ -45,19 +60,21 @@ export function AnomaliesView({ workspace }: Viewer): VNode {
           </div>
           {summary.groups === 0 ? (
             <p class="empty">
-              {live
-                ? "Waiting for the first whole segment…"
-                : "There is no whole segment to rank. Try another way of segmenting."}
+              {!live
+                ? "There is no whole segment to rank. Try another way of segmenting."
+                : workspace.capture?.bytes.value
+                  ? "Waiting for the first whole segment. Console shows what arrives."
+                  : "Nothing has arrived yet. If the board should be talking, reset it or check its wiring."}
             </p>
           ) : (
             <>
               <Timeline workspace={workspace} review={review} />
-              <div class="split">
+              <Split>
                 <GroupList workspace={workspace} review={review} />
                 <Scroller label="The selected segment" class="detail">
                   <GroupDetail workspace={workspace} review={review} />
                 </Scroller>
-              </div>
+              </Split>
             </>
           )}
         </div>

@@ -33,10 +33,10 @@ export function EventsView({ workspace }: Viewer): VNode {
     <Scroller label="Events" class="page wide pair">
       <Section
         title="Events"
-        about="A log message becomes a template, with its changing values masked. Untick one that is mere noise."
+        about="Log messages that differ only in values, shown as <*>, are one event. Untick one that is mere noise."
         tools={
           <button
-            title="A table such as 7,radio_send"
+            title="Names for numbered trace points, from a file with lines such as 7,radio_send"
             onClick={() => loadNames().catch(notifyError)}
           >
             Load names
@@ -101,7 +101,11 @@ export function EventsView({ workspace }: Viewer): VNode {
                 <p key={spot.event} class="hot-spot">
                   <Bar share={spot.instability / (spots[0]?.instability || 1)} />
                   <span>
-                    <code>{spot.event}</code> <Sentence text={spot.text} />
+                    <strong class="code">{spot.event}</strong>
+                    <br />
+                    <span class="about">
+                      <Sentence text={spot.text} />
+                    </span>
                   </span>
                 </p>
               ))

@@ -3,7 +3,7 @@ import { useRef } from "preact/hooks";
 import { useQuery } from "../engine/query";
 import type { Answer, GroupDetail as Detail } from "../generated/types";
 import { counted, number, time } from "../ui/format";
-import { useKeys } from "../ui/keys";
+import { leaveWhenDone, useKeys } from "../ui/keys";
 import { Await, Scroller, Section, Sentences } from "../ui/parts";
 import type { Reviewer } from "./AnomaliesView";
 import { VERDICTS } from "./verdicts";
@@ -71,6 +71,7 @@ export function GroupDetail({ workspace, review }: Reviewer): VNode {
                 <button
                   key={it}
                   class={it}
+                  title={VERDICTS[it].about}
                   aria-pressed={group.answer === it}
                   onClick={() => review.judge(it)}
                 >
@@ -92,9 +93,7 @@ export function GroupDetail({ workspace, review }: Reviewer): VNode {
                     ? review.judge(group.answer, value)
                     : workspace.drafts.set(group.id, value)
                 }
-                onKeyDown={(event) =>
-                  ["Enter", "Escape"].includes(event.key) && event.currentTarget.blur()
-                }
+                onKeyDown={leaveWhenDone}
               />
             </div>
             <div class="evidence">
@@ -108,9 +107,9 @@ export function GroupDetail({ workspace, review }: Reviewer): VNode {
                     title="What the confirmed bugs share"
                     about="They count as failing runs here, and all other segments as passing."
                   >
-                    <div class="shared">
+                    <Scroller label="What they share" class="shared">
                       <Sentences texts={shared.map((suspect) => suspect.evidence)} />
-                    </div>
+                    </Scroller>
                   </Section>
                 )}
                 <RawLines detail={detail} />
@@ -133,10 +132,15 @@ function Alignment({ detail }: { detail: Detail }): VNode {
         </td>
       </tr>
     );
+  const legend = [
+    detail.alignment.some((step) => step.surprising) && "⚑ is the most surprising step.",
+    "+ is only here, − only there.",
+    detail.alignment.some((step) => step.event?.includes("<*>")) && "<*> is any value.",
+  ];
   return (
-    <Section title="Beside the nearest ordinary segment" about="⚑ marks the most surprising step.">
+    <Section title="Beside the nearest ordinary segment" about={legend.filter(Boolean).join(" ")}>
       <Scroller label="The two segments" class="box tall fit" focus={`${detail.group.id}`}>
-        <table class="code sides">
+        <table class="code sides steps">
           <thead>
             <tr>
               <th>This segment</th>
@@ -174,7 +178,7 @@ function RawLines({ detail: { occurrence } }: { detail: Detail }): VNode | null 
   return (
     <Section title="Raw lines" about={occurrence.source}>
       <Scroller label="Raw lines" class="box tall fit" focus={occurrence.segment}>
-        <table class="code">
+        <table class="code raw">
           <tbody>
             {occurrence.raw.map((line) => (
               <tr key={line.number} class={line.inside ? "focus" : "about"}>

@@ -37,7 +37,7 @@ export function GroupList({ workspace, review }: Reviewer): VNode {
   return (
     <div class="side">
       <div class="side-head">
-        <span class="about grow">Equal segments are one row.</span>
+        <span class="about grow">×3 stands for three equal segments.</span>
         {tally && (
           <span class="tally">
             {counted(tally.bugs, "bug")} · {number(tally.benign)} benign · {number(tally.left)} left
@@ -47,7 +47,7 @@ export function GroupList({ workspace, review }: Reviewer): VNode {
       <List<Group>
         workspace={workspace}
         label="Segments, most suspect first"
-        rowHeight={46}
+        rowHeight={42}
         inputs={[search]}
         load={load}
         isSelected={(row) => row.id === selected}
@@ -70,7 +70,7 @@ export function GroupList({ workspace, review }: Reviewer): VNode {
               <span class={`label ${row.answer}`}>
                 {row.answer ? `${VERDICTS[row.answer].sign} ${row.answer}` : row.score.toFixed(2)}
               </span>
-              <span class="about">×{number(row.count)}</span>
+              {row.count > 1 && <span class="about">×{number(row.count)}</span>}
             </span>
           </>
         )}

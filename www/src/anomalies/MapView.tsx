@@ -4,6 +4,7 @@ import { useQuery } from "../engine/query";
 import type { MapPoint } from "../generated/types";
 import { counted, percent } from "../ui/format";
 import { Await, Section } from "../ui/parts";
+import { Split } from "../ui/Split";
 import type { Viewer } from "../workspace/workspace";
 import { GroupList } from "./GroupList";
 import { Review } from "./review";
@@ -18,12 +19,12 @@ export function MapView({ workspace }: Viewer): VNode {
   const selected = workspace.state.value.selection.segment_group;
   const inspect = () => workspace.update({ view: "anomalies" });
   return (
-    <div class="split">
+    <Split>
       <GroupList workspace={workspace} review={review} />
       <Section
         class="graph"
         title="Map of segments"
-        about="Like segments lie close together. A larger circle holds more of them, and the ten most suspect are numbered."
+        about="Like segments lie close together. A larger circle holds more of them, and the ten most suspect are numbered. ✗ is a bug, ✓ benign. Only nearness has a meaning; the axes have none."
         tools={
           <button disabled={selected === null} onClick={inspect}>
             Inspect the selected
@@ -53,7 +54,7 @@ export function MapView({ workspace }: Viewer): VNode {
           )}
         </Await>
       </Section>
-    </div>
+    </Split>
   );
 }
 

@@ -1,8 +1,10 @@
+import { useSignal } from "@preact/signals";
 import type { VNode } from "preact";
 import { useMemo, useRef } from "preact/hooks";
 import uPlot from "uplot";
 import { useQuery } from "../engine/query";
 import type { Timeline as Scores, TimelineMarkKind } from "../generated/types";
+import { decimal, number, percent, time } from "../ui/format";
 import { Plot, axis } from "../ui/Plot";
 import { colour } from "../ui/theme";
 import type { Reviewer } from "./AnomaliesView";
@@ -21,17 +23,19 @@ const MARKS: Record<TimelineMarkKind, { sign: string; colour: string; dash: numb
 interface Drawn {
   scores?: Scores;
   selected: number | null;
+  occurrence: number;
 }
 
 export function Timeline({ workspace, review }: Reviewer): VNode {
   const scores = useQuery(workspace, (core) => core.timeline(POINTS)).value;
-  const selected = workspace.state.value.selection.segment_group;
-  const drawn = useRef<Drawn>({ selected });
-  drawn.current = { scores, selected };
+  const { segment_group: selected, occurrence } = workspace.state.value.selection;
+  const drawn = useRef<Drawn>({ selected, occurrence });
+  drawn.current = { scores, selected, occurrence };
+  const hovered = useSignal<number | null | undefined>(null);
   const points = scores?.points ?? [];
   const data = useMemo<uPlot.AlignedData>(
     () => [points.map((it) => it.segment), points.map((it) => it.score)],
-    [scores, selected],
+    [scores, selected, occurrence],
   );
 
   const options = (): Omit<uPlot.Options, "width" | "height"> => ({
@@ -58,8 +62,12 @@ export function Timeline({ workspace, review }: Reviewer): VNode {
       drag: { x: false },
       dataIdx: (plot, _, nearest) => peakNear(plot, nearest),
     },
-    hooks: { draw: [(plot) => draw(plot, drawn.current)] },
+    hooks: {
+      draw: [(plot) => draw(plot, drawn.current)],
+      setLegend: [(plot) => (hovered.value = plot.cursor.idxs?.[1])],
+    },
   });
+  const point = points[hovered.value ?? -1];
   return (
     <div class="timeline">
       <Plot
@@ -71,6 +79,12 @@ export function Timeline({ workspace, review }: Reviewer): VNode {
           points[index] && review.visit(points[index].group, points[index].occurrence)
         }
       />
+      {point && (
+        <span class="readout" style={{ "--at": percent(point.segment / (scores!.segments + 1)) }}>
+          Segment {number(point.segment)}
+          {point.time !== null && ` · ${time(point.time)}`} · score {decimal(point.score)}
+        </span>
+      )}
     </div>
   );
 }
@@ -85,7 +99,7 @@ function peakNear(plot: uPlot, nearest: number): number {
   );
 }
 
-function draw(plot: uPlot, { scores, selected }: Drawn): void {
+function draw(plot: uPlot, { scores, selected, occurrence }: Drawn): void {
   if (!scores) return;
   const { ctx, bbox } = plot;
   const unit = uPlot.pxRatio;
@@ -105,13 +119,17 @@ function draw(plot: uPlot, { scores, selected }: Drawn): void {
     lineWidth: unit,
   });
   let signed = -Infinity;
-  for (const { segment, score, group, answer } of scores.points) {
+  // A bar stands for a stretch, so the segment in hand may have none of its own.
+  const equal = scores.points.filter((point) => point.group === selected);
+  const inHand = equal.findLast((point) => point.occurrence <= occurrence) ?? equal[0];
+  for (const point of scores.points) {
+    const { segment, score, group, answer } = point;
     const [x, y] = [plot.valToPos(segment, "x", true), plot.valToPos(score, "y", true)];
     ctx.fillStyle =
       group === selected ? accent : answer === "bug" ? fail : answer === "benign" ? pass : quiet;
     ctx.fillRect(x - width / 2, y, width, bottom - y);
-    const sign = group === selected ? "▼" : answer && VERDICTS[answer].sign;
-    if (sign && x - signed > 10 * unit) ctx.fillText(sign, (signed = x), y);
+    if (point === inHand) ctx.fillText("▼", (signed = x), y);
+    else if (answer && x - signed > 10 * unit) ctx.fillText(VERDICTS[answer].sign, (signed = x), y);
   }
   signed = -Infinity;
   for (const { segment, kind } of scores.marks) {
@@ -119,7 +137,10 @@ function draw(plot: uPlot, { scores, selected }: Drawn): void {
     ctx.fillStyle = ctx.strokeStyle = colour(mark.colour);
     ctx.setLineDash(mark.dash.map((length) => length * unit));
     ctx.stroke(new Path2D(`M${x} ${bbox.top}V${bottom}`));
-    if (kind === "shift" || x - signed > 30 * unit) ctx.fillText(mark.sign, (signed = x), bbox.top);
+    // Beside its line, as the ▼ is often on it.
+    ctx.textAlign = x < bbox.left + 60 * unit ? "left" : "right";
+    if (kind === "shift" || x - signed > 30 * unit)
+      ctx.fillText(`  ${mark.sign}  `, (signed = x), bbox.top);
   }
   ctx.restore();
 }

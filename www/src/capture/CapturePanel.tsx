@@ -17,6 +17,9 @@ const STATUS = {
   closed: "■ stopped",
 };
 const ENDINGS = { LF: "\n", "CR LF": "\r\n", CR: "\r", "No line end": "" };
+/** Many boards colour their logs for a terminal. */
+// oxlint-disable-next-line no-control-regex
+const ESCAPES = /\x1b\[[\d;?]*[A-Za-z]/g;
 
 export function CapturePanel({ workspace, capture }: Viewer & { capture: Capture }): VNode {
   const { events, bad_frames, gaps, warnings } = workspace.overview.value;
@@ -36,7 +39,10 @@ export function CapturePanel({ workspace, capture }: Viewer & { capture: Capture
             <strong>{port.name}</strong> {STATUS[port.status.value]}
           </span>
         ))}
-        <span class="counters">
+        <span
+          class="counters"
+          title="A bad frame is a packet that arrived damaged. A gap is a place where data was lost."
+        >
           {[...(ports.length ? [counted(capture.bytes.value, "byte")] : []), ...counts].join(" · ")}
         </span>
         <span class="grow" />
@@ -95,7 +101,7 @@ function Console({ port, text }: { port: Port; text: string }): VNode {
           (following.current = it.scrollTop + it.clientHeight + 4 >= it.scrollHeight)
         }
       >
-        {text}
+        {text.replace(ESCAPES, "")}
       </pre>
       <form class="buttons" onSubmit={send}>
         <input
@@ -111,11 +117,13 @@ function Console({ port, text }: { port: Port; text: string }): VNode {
         <button>Send</button>
         <Tick
           label="DTR"
+          about="A control line, which resets many boards"
           value={!!port.signals.value.dataTerminalReady}
           onChange={signal("dataTerminalReady")}
         />
         <Tick
           label="RTS"
+          about="A control line, which selects the boot mode of some boards"
           value={!!port.signals.value.requestToSend}
           onChange={signal("requestToSend")}
         />

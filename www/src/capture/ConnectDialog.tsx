@@ -59,7 +59,12 @@ export function ConnectDialog({
             value={String(options.baudRate)}
             onChange={(text) => set({ baudRate: Number(text.replace(/\D/g, "")) })}
           />
-          <TextField label="Node name" value={name} onChange={setName} />
+          <TextField
+            label="Node name"
+            about="Tells this board from others in the same capture."
+            value={name}
+            onChange={setName}
+          />
           <details>
             <summary>Line settings</summary>
             <SelectField<SerialOptions["dataBits"]>

@@ -5,12 +5,13 @@ import { decimal } from "../ui/format";
 import { Await, Bar, Scroller, Section, Sentence } from "../ui/parts";
 import type { Viewer } from "../workspace/workspace";
 
-interface Props extends Viewer {
+/** The props of a part that explains a suspect, and can show its places in the source. */
+export interface Explainer extends Viewer {
   suspect: SuspectId;
   onVisit: (place: Location) => void;
 }
 
-export function Backtrace({ workspace, suspect, onVisit }: Props): VNode {
+export function Backtrace({ workspace, suspect, onVisit }: Explainer): VNode {
   const stack = useQuery(workspace, (core) => core.callStack(suspect), [suspect]);
   const names = stack.value?.frames.map((frame) => frame.function) ?? [];
   // Training classifiers takes longer than finding the stack, which does not wait for it.
@@ -23,7 +24,7 @@ export function Backtrace({ workspace, suspect, onVisit }: Props): VNode {
   return (
     <Section
       title="Backtrace"
-      about="How failing runs get here. The boost is how much easier they are to tell from passing runs after a function than before it."
+      about="The calls that lead here in failing runs, outermost first. The boost is how much easier failure is to detect after a function than before it."
     >
       <Await answer={stack}>
         {({ frames, summary }) => (

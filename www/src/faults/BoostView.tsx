@@ -36,7 +36,7 @@ export function BoostView({ workspace }: Viewer): VNode {
             <Sentences texts={warnings} tone="warning" />
             <Section
               title="Backtrace by precision boost"
-              about={`Liu et al.'s method, on ${number(graphs.failing)} failing and ${number(graphs.passing)} passing distinct behavior graphs. Outermost first.`}
+              about={`The functions in which failure begins to show, outermost first, by Liu et al.'s method. It sees only a run's behavior graph, its calls and their order: here ${number(graphs.failing)} distinct failing ones and ${number(graphs.passing)} passing. To find the faulty line, start with Suspects.`}
             >
               {backtrace.length ? (
                 <ol class="box code chain" start={0}>

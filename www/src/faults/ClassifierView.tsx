@@ -31,7 +31,7 @@ export function ClassifierView({ workspace }: Viewer): VNode {
           {curves.curves.length > 0 && (
             <Section
               title="Can behavior graphs tell the failing runs?"
-              about="Recall is the share of the failing graphs that a classifier catches; precision is the share of its alarms that are right. Both are measured on graphs that it was not trained on."
+              about="A behavior graph is a run's calls and their order. Recall is the share of the failing graphs that a classifier catches; precision is the share of its alarms that are right. Both are measured on graphs that it was not trained on."
             >
               <CurvePlot curves={curves} />
               <ul class="legend">
@@ -72,7 +72,7 @@ export function ClassifierView({ workspace }: Viewer): VNode {
                 }}
                 isSelected={(row) => row.run === selected}
                 onSelect={(row) => setSelected(row.run)}
-                empty="Every run has a label. Open runs without one beside these to have theirs predicted."
+                empty="Every run has a label. To have one predicted, take it off in the Runs tab, or open unlabelled runs together with these."
               >
                 {(row) => (
                   <>

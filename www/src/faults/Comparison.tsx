@@ -1,9 +1,10 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { useQuery } from "../engine/query";
-import type { ComparisonCell, ComparisonStep, SuspectId } from "../generated/types";
+import type { ComparisonCell, ComparisonStep, Location } from "../generated/types";
+import { shortPath } from "../ui/format";
 import { Await, Choice, Scroller, Section, Sentence } from "../ui/parts";
-import type { Viewer } from "../workspace/workspace";
+import type { Explainer } from "./Backtrace";
 
 const ROWS = 200;
 const DEEPEST_INDENT = 12;
@@ -16,16 +17,16 @@ const MARKS: Record<ComparisonStep, string> = {
   line_end: "end of line",
 };
 
-export function Comparison({ workspace, suspect }: Viewer & { suspect: SuspectId }): VNode {
+export function Comparison({ workspace, suspect, onVisit }: Explainer): VNode {
   const [offset, setOffset] = useState<number>();
   const answer = useQuery(workspace, (core) => core.comparison(suspect, offset, ROWS), [
     suspect,
     offset,
   ]);
   const shown = answer.value;
-  const moves: [number | undefined, string][] = [[undefined, "Parting"]];
-  if (shown?.offset) moves.unshift([Math.max(0, shown.offset - ROWS), "Earlier"]);
-  if (shown && shown.offset + ROWS < shown.row_count) moves.push([shown.offset + ROWS, "Later"]);
+  const moves: [number | undefined, string][] = [[undefined, "At the parting"]];
+  if (shown?.offset) moves.unshift([Math.max(0, shown.offset - ROWS), "↑ Earlier"]);
+  if (shown && shown.offset + ROWS < shown.row_count) moves.push([shown.offset + ROWS, "↓ Later"]);
   const tools =
     moves.length > 1 ? (
       <Choice label="Stretch" options={moves} value={offset} onChange={setOffset} />
@@ -33,7 +34,7 @@ export function Comparison({ workspace, suspect }: Viewer & { suspect: SuspectId
   return (
     <Section
       title="Where they part"
-      about="A failing run beside the passing run most like it."
+      about="A failing run and the passing run most like it. → calls, ← returns."
       tools={tools}
     >
       <Await answer={answer}>
@@ -47,8 +48,8 @@ export function Comparison({ workspace, suspect }: Viewer & { suspect: SuspectId
                 <table class="code sides">
                   <thead>
                     <tr>
-                      <th>✗ Failing: {it.failing_run}</th>
-                      <th>✓ Passing: {it.passing_run}</th>
+                      <th title={it.failing_run}>✗ Failing: {it.failing_run}</th>
+                      <th title={it.passing_run}>✓ Passing: {it.passing_run}</th>
                     </tr>
                   </thead>
                   <tbody>
@@ -58,11 +59,13 @@ export function Comparison({ workspace, suspect }: Viewer & { suspect: SuspectId
                           cell={row.failing}
                           outermost={outermost}
                           tone={row.same ? "" : "failing"}
+                          onVisit={onVisit}
                         />
                         <Cell
                           cell={row.passing}
                           outermost={outermost}
                           tone={row.same ? "" : "passing"}
+                          onVisit={onVisit}
                         />
                       </tr>
                     ))}
@@ -71,6 +74,8 @@ export function Comparison({ workspace, suspect }: Viewer & { suspect: SuspectId
               </Scroller>
               <p class="about">
                 <Sentence text={it.summary} />
+                {it.rows.some((row) => /#\d+$/.test(row.failing?.name ?? "")) &&
+                  " #2 is a line's second block."}
               </p>
             </>
           );
@@ -80,21 +85,30 @@ export function Comparison({ workspace, suspect }: Viewer & { suspect: SuspectId
   );
 }
 
-function Cell({
-  cell,
-  outermost,
-  tone,
-}: {
+interface CellProps {
   cell: ComparisonCell | null;
   outermost: number;
+  /** Empty where the runs agree. */
   tone: string;
-}): VNode {
+  onVisit: (place: Location) => void;
+}
+
+function Cell({ cell, outermost, tone, onVisit }: CellProps): VNode {
   if (!cell) return <td class="absent" />;
-  const indent = " ".repeat(Math.max(0, Math.min(cell.depth - outermost, DEEPEST_INDENT)));
-  const text = `${indent}${MARKS[cell.step]}${cell.name}`;
+  const { location } = cell;
+  const text = location ? shortPath(cell.name) : cell.name;
+  const name = cell.suspect ? <strong>{text}</strong> : text;
   return (
     <td class={tone} title={cell.name}>
-      {cell.suspect ? <strong>{text}</strong> : text}
+      {" ".repeat(Math.max(0, Math.min(cell.depth - outermost, DEEPEST_INDENT)))}
+      {MARKS[cell.step]}
+      {tone && location ? (
+        <button class="link" onClick={() => onVisit(location)}>
+          {name}
+        </button>
+      ) : (
+        name
+      )}
     </td>
   );
 }

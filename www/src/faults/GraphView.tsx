@@ -6,6 +6,7 @@ import type { GraphView as Graph, TellingSubgraph } from "../generated/types";
 import { fileName } from "../share/ShareDialog";
 import { counted, number } from "../ui/format";
 import { Await, Choice, Scroller, Section, Sentence } from "../ui/parts";
+import { Split } from "../ui/Split";
 import { download } from "../workspace/files";
 import { notifyError } from "../workspace/notices";
 import type { Viewer } from "../workspace/workspace";
@@ -45,24 +46,27 @@ export function GraphView({ workspace }: Viewer): VNode {
     download(fileName(workspace, "dot"), await workspace.engine.peek().ask((core) => core.dot()));
   const tools = (
     <div class="buttons">
+      <span class="about">Functions</span>
       <Choice
         label="Functions shown"
         options={[6, 12, 24].map((count) => [count, `${count}`])}
         value={size}
         onChange={setSize}
       />
-      <button onClick={() => exportDot().catch(notifyError)}>Export DOT</button>
+      <button title="A file for Graphviz" onClick={() => exportDot().catch(notifyError)}>
+        Export DOT
+      </button>
     </div>
   );
   return (
     <WithSuspects workspace={workspace}>
       {(report) => (
-        <div class="split">
+        <Split>
           <SuspectList workspace={workspace} report={report} selected={selected.value} />
           <Section
             class="graph"
             title="Behavior graph"
-            about="Around the selected suspect. A solid arrow is a call; a dashed one is a transition, from a callee to the next. Red ▲ is more common in failing runs, blue ▽ in passing runs."
+            about="Who calls whom around the suspect. A solid arrow is a call; a dashed one is a transition, from a callee to the next. Red ▲ is more common in failing runs, blue ▽ in passing runs."
             tools={tools}
           >
             <Await answer={answer}>
@@ -105,7 +109,7 @@ export function GraphView({ workspace }: Viewer): VNode {
               )}
             </Await>
           </Section>
-        </div>
+        </Split>
       )}
     </WithSuspects>
   );

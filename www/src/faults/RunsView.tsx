@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import type { Label, RunRow } from "../generated/types";
 import { counted } from "../ui/format";
 import { useKeys } from "../ui/keys";
@@ -13,8 +13,11 @@ const LABELS: { label: Label | null; text: string; key: string }[] = [
 ];
 
 export function RunsView({ workspace }: Viewer): VNode {
-  const [selected, setSelected] = useState(0);
+  const [selected, setSelected] = useState<number | undefined>(0);
   const search = workspace.search.value;
+  const { runs: count, labelled_runs } = workspace.overview.value;
+  // A key must not label a run that the search hides.
+  useLayoutEffect(() => setSelected(search ? undefined : 0), [search]);
 
   function relabel(runs: number[], label: Label | null): void {
     const { settings, selection } = workspace.state.peek();
@@ -29,32 +32,40 @@ export function RunsView({ workspace }: Viewer): VNode {
     });
   }
   async function relabelUnlabelled(label: Label): Promise<void> {
-    const { runs } = workspace.overview.peek();
-    const { rows } = await workspace.engine.peek().ask((core) => core.runs(search, 0, runs));
+    const { rows } = await workspace.engine.peek().ask((core) => core.runs(search, 0, count));
     relabel(
       rows.filter((row) => !row.label).map((row) => row.index),
       label,
     );
   }
   useKeys(
-    Object.fromEntries(LABELS.map(({ label, key }) => [key, () => relabel([selected], label)])),
+    Object.fromEntries(
+      LABELS.map(({ label, key }) => [
+        key,
+        () => selected !== undefined && relabel([selected], label),
+      ]),
+    ),
   );
 
   return (
     <div class="column">
       <div class="side-head">
         <span class="about grow">
-          Click a label to set it, or press <kbd>p</kbd>, <kbd>f</kbd> or <kbd>x</kbd>. Suspects
-          need one failing and one passing run.
+          A run is one execution, such as a test. To label one, point at it, or press <kbd>p</kbd>,{" "}
+          <kbd>f</kbd> or <kbd>x</kbd>. Suspects need one failing and one passing run.
         </span>
-        <span class="about">Unlabelled {search ? "matches" : "runs"}:</span>
-        <button onClick={() => relabelUnlabelled("pass")}>All pass</button>
-        <button onClick={() => relabelUnlabelled("fail")}>All fail</button>
+        {labelled_runs < count && (
+          <>
+            <span class="about">Unlabelled {search ? "matches" : "runs"}:</span>
+            <button onClick={() => relabelUnlabelled("pass")}>All pass</button>
+            <button onClick={() => relabelUnlabelled("fail")}>All fail</button>
+          </>
+        )}
       </div>
       <List<RunRow>
         workspace={workspace}
         label="Runs"
-        rowHeight={30}
+        rowHeight={26}
         inputs={[search]}
         load={(core, offset, limit) => core.runs(search, offset, limit)}
         isSelected={(row) => row.index === selected}

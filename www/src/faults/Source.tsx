@@ -5,6 +5,7 @@ import type { Location } from "../generated/types";
 import { Await, Scroller } from "../ui/parts";
 import { pick, sourceOf } from "../workspace/files";
 import type { Viewer } from "../workspace/workspace";
+import { highlighted } from "./highlight";
 
 export function Source({ workspace, place }: Viewer & { place: Location }): VNode {
   const files = workspace.sourceFiles.value;
@@ -42,8 +43,14 @@ export function Source({ workspace, place }: Viewer & { place: Location }): VNod
                 {it.lines.map(({ number, text, wanted, rank, heat }) => (
                   <tr key={number} class={wanted ? "focus" : ""} style={{ "--heat": heat ** 4 }}>
                     <td class="gutter">{number}</td>
-                    <td class="gutter">{rank && <span class="badge">{rank}</span>}</td>
-                    <td class="wide">{text}</td>
+                    <td class="gutter">
+                      {rank && (
+                        <span class="badge" title={`Rank ${rank} among the lines`}>
+                          {rank}
+                        </span>
+                      )}
+                    </td>
+                    <td class="wide">{highlighted(text, place.file)}</td>
                   </tr>
                 ))}
               </tbody>

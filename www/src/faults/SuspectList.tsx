@@ -2,9 +2,9 @@ import type { VNode } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import { useQuery } from "../engine/query";
 import type { Suspect, SuspectKind, SuspectReport } from "../generated/types";
-import { counted, number } from "../ui/format";
+import { counted, number, shortPath } from "../ui/format";
 import { List } from "../ui/List";
-import { Await, Bar, Choice, Sentence, capitalised } from "../ui/parts";
+import { Await, Bar, Choice, Problem, Sentence, capitalised } from "../ui/parts";
 import type { Viewer } from "../workspace/workspace";
 
 export function rankOf({ rank, last_rank }: Suspect): string {
@@ -19,10 +19,7 @@ export function WithSuspects({
   const answer = useQuery(workspace, (core) => core.suspects("", 0, 0));
   if (!answer.error) return <Await answer={answer}>{children}</Await>;
   return (
-    <div class="empty" role="alert">
-      <p>
-        <strong>{workspace.state.value.title}:</strong> {capitalised(answer.error)}
-      </p>
+    <Problem text={capitalised(answer.error)}>
       {workspace.state.value.selection.failure_group === null ? (
         <button onClick={() => workspace.update({ view: "runs" })}>Label the runs</button>
       ) : (
@@ -30,7 +27,10 @@ export function WithSuspects({
           Rank all failing runs together
         </button>
       )}
-    </div>
+      <button onClick={() => workspace.update({ view: "anomalies" })}>
+        Look for anomalies instead
+      </button>
+    </Problem>
   );
 }
 
@@ -102,10 +102,15 @@ export function SuspectList({ workspace, report, selected }: Props): VNode {
           {counted(report.failing, "failing run")} against {number(report.passing)} passing
         </span>
       </div>
+      <div class="columns" aria-hidden="true">
+        <span class="rank ties">Rank</span>
+        <span class="grow">{kind === "function" ? "Function" : "Line"}</span>
+        Score
+      </div>
       <List<Suspect>
         workspace={workspace}
         label="Suspects, most likely first"
-        rowHeight={28}
+        rowHeight={24}
         inputs={[kind, search, selection.failure_group]}
         load={async (core, offset, limit) => {
           const page = await core.suspects(search, offset, limit);
@@ -122,18 +127,18 @@ export function SuspectList({ workspace, report, selected }: Props): VNode {
           <>
             <span class="rank ties">{rankOf(row)}</span>
             <span class="name grow" title={row.name}>
-              {row.name} <span class="about">{row.function}</span>
+              {row.kind === "point" && row.location ? shortPath(row.name) : row.name}{" "}
+              <span class="about">{row.function}</span>
             </span>
             <Bar share={row.score} />
             <span class="figure">{row.score.toFixed(2)}</span>
           </>
         )}
       </List>
-      {report.excluded && (
-        <p class="side-foot about">
-          <Sentence text={report.excluded} />
-        </p>
-      )}
+      <p class="side-foot about">
+        The score, from 0 to 1, is how well what happens there sets the failing runs apart.{" "}
+        <Sentence text={report.excluded ?? ""} />
+      </p>
     </div>
   );
 }

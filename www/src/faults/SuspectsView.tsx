@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import { useQuery } from "../engine/query";
 import type { Location, Suspect } from "../generated/types";
 import { Await, Scroller, Section, Sentence, Sentences } from "../ui/parts";
+import { Split } from "../ui/Split";
 import type { Viewer } from "../workspace/workspace";
 import { Backtrace } from "./Backtrace";
 import { Comparison } from "./Comparison";
@@ -16,7 +17,7 @@ export function SuspectsView({ workspace }: Viewer): VNode {
   return (
     <WithSuspects workspace={workspace}>
       {(report) => (
-        <div class="split">
+        <Split>
           <SuspectList workspace={workspace} report={report} selected={selected.value} />
           <Scroller label="The selected suspect" class="detail">
             <Sentences texts={report.advice} tone="warning" />
@@ -30,7 +31,7 @@ export function SuspectsView({ workspace }: Viewer): VNode {
               }
             </Await>
           </Scroller>
-        </div>
+        </Split>
       )}
     </WithSuspects>
   );
@@ -65,13 +66,13 @@ function Detail({ workspace, suspect }: Viewer & { suspect: Suspect }): VNode {
         {place && (
           <Section
             title="Source"
-            about={`${place.file}. The ten most suspect lines are shaded and ranked.`}
+            about={`${place.file}, line ${place.line}. Shading and badges mark the ten most suspect lines.`}
           >
             <Source workspace={workspace} place={place} />
           </Section>
         )}
         {suspect.failing > 0 && (
-          <Comparison key={suspect.name} workspace={workspace} suspect={id} />
+          <Comparison key={suspect.name} workspace={workspace} suspect={id} onVisit={onVisit} />
         )}
       </div>
     </>

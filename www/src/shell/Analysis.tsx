@@ -5,8 +5,8 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { CapturePanel } from "../capture/CapturePanel";
 import { ShareDialog, saveBundle } from "../share/ShareDialog";
 import { counted } from "../ui/format";
-import { useKeys } from "../ui/keys";
-import { Sentence } from "../ui/parts";
+import { leaveWhenDone, useKeys } from "../ui/keys";
+import { Problem, Sentence } from "../ui/parts";
 import { pick } from "../workspace/files";
 import { openFiles } from "../workspace/open";
 import { sampleOf } from "../workspace/samples";
@@ -16,12 +16,7 @@ import { dialog } from "./dialog";
 import { ReadingDialog } from "./ReadingDialog";
 import { TABS, tabOf } from "./views";
 
-// Saving is over in a blink, so its text differs too little to flicker.
-const AUTOSAVE = {
-  saving: "Saving in this browser",
-  saved: "Saved in this browser",
-  failed: "⚠ Not saved",
-};
+const AUTOSAVE = { saving: "Saving", saved: "Saved", failed: "⚠ Not saved" };
 
 /** The part of the top bar that belongs to the analysis. */
 export function AnalysisTools({ workspace }: Viewer): VNode {
@@ -29,7 +24,7 @@ export function AnalysisTools({ workspace }: Viewer): VNode {
   const unsaved = workspace.engine.value.stopped.value ? "failed" : "saving";
   const status = workspace.dataUnsaved.value ? unsaved : workspace.autosave.status.value;
   useKeys({
-    "/": () => search.current?.select(),
+    "/": () => (search.current?.focus(), search.current?.select()),
     l: () => (dialog.value = "share"),
     o: async () => openFiles(await pick("files")),
   });
@@ -40,8 +35,12 @@ export function AnalysisTools({ workspace }: Viewer): VNode {
         aria-label="Title"
         defaultValue={workspace.state.peek().title}
         onChange={(event) => workspace.update({ title: event.currentTarget.value })}
+        onKeyDown={leaveWhenDone}
       />
-      <span class={`autosave ${status}`}>{AUTOSAVE[status]}</span>
+      <span class={`autosave ${status}`}>
+        {AUTOSAVE[status]}
+        <span> in this browser</span>
+      </span>
       <input
         ref={search}
         type="search"
@@ -49,12 +48,19 @@ export function AnalysisTools({ workspace }: Viewer): VNode {
         placeholder="Search  /"
         value={workspace.search.value}
         onInput={(event) => (workspace.search.value = event.currentTarget.value)}
-        onKeyDown={(event) => ["Enter", "Escape"].includes(event.key) && event.currentTarget.blur()}
+        onKeyDown={leaveWhenDone}
       />
-      <button title="Download the analysis as a bundle file" onClick={() => saveBundle(workspace)}>
+      <button
+        title="Download a bundle: one file with the data, settings and verdicts"
+        onClick={() => saveBundle(workspace)}
+      >
         Save
       </button>
-      <button class="primary" onClick={() => (dialog.value = "share")}>
+      <button
+        class="primary"
+        title="Make a link or a report (l)"
+        onClick={() => (dialog.value = "share")}
+      >
         Share
       </button>
     </>
@@ -93,10 +99,11 @@ export function Analysis({ workspace }: Viewer): VNode {
       </div>
       {workspace.capture && <CapturePanel workspace={workspace} capture={workspace.capture} />}
       <nav class="tabs" aria-label="Views">
-        {tabs.map((tab) => (
+        {tabs.map((tab, index) => (
           <button
             key={tab.view}
             aria-current={tab === shown ? "page" : undefined}
+            title={`${tab.about} (${index + 1})`}
             onClick={go(tab.view)}
           >
             {tab.title}
@@ -106,10 +113,9 @@ export function Analysis({ workspace }: Viewer): VNode {
         <button onClick={() => (dialog.value = "advanced")}>Advanced</button>
       </nav>
       {stopped ? (
-        <div class="empty" role="alert">
-          <p>{stopped.message}</p>
+        <Problem text={stopped.message}>
           <button onClick={() => workspace.reload()}>Run again</button>
-        </div>
+        </Problem>
       ) : (
         <shown.component workspace={workspace} />
       )}

@@ -6,7 +6,7 @@ import { HostedDialog } from "../share/HostedDialog";
 import { Start } from "../start/Start";
 import { useKeys } from "../ui/keys";
 import { Sentence, capitalised } from "../ui/parts";
-import { dark } from "../ui/theme";
+import { switchTheme } from "../ui/theme";
 import { dropped } from "../workspace/files";
 import { travelling } from "../workspace/navigation";
 import { dismiss, notices, notify, notifyError } from "../workspace/notices";
@@ -22,7 +22,8 @@ export function App(): VNode {
   const workspace = atStart.value ? undefined : current.value;
   const dragging = useDrop();
   const close = () => (dialog.value = undefined);
-  useKeys({ "?": () => (dialog.value = "help"), t: () => (dark.value = !dark.value) });
+  const goHome = () => (atStart.value = true);
+  useKeys({ "?": () => (dialog.value = "help"), t: switchTheme, h: goHome });
   const title = workspace?.state.value.title;
   useEffect(() => void (document.title = title ? `${title} – tracesift` : "tracesift"), [title]);
   // A capture reads its file over and over, which is no reason to flash a bar.
@@ -35,7 +36,7 @@ export function App(): VNode {
     <div class={dragging ? "app dragging" : "app"} data-working={working}>
       <header class="top">
         <h1>
-          <button class="quiet brand" title="Start page" onClick={() => (atStart.value = true)}>
+          <button class="quiet brand" title="Start page (h)" onClick={goHome}>
             tracesift
           </button>
         </h1>
@@ -48,7 +49,7 @@ export function App(): VNode {
           class="quiet"
           title="Switch theme (t)"
           aria-label="Switch theme"
-          onClick={() => (dark.value = !dark.value)}
+          onClick={switchTheme}
         >
           ◐
         </button>

@@ -3,13 +3,20 @@ import { Dialog } from "../ui/parts";
 
 const KEYS: Record<string, [string, string][]> = {
   Everywhere: [
-    ["1 – 9", "Go to a tab"],
-    ["j k", "Next and previous row"],
+    ["1 – 8", "Go to a tab"],
     ["/", "Search"],
     ["o", "Open files"],
     ["l", "Share as a link"],
+    ["h", "Start page"],
     ["t", "Light or dark"],
     ["?", "These keys"],
+    ["Esc", "Close a dialog, or leave a field"],
+  ],
+  Lists: [
+    ["j k ↓ ↑", "Next and previous row"],
+    ["PgDn PgUp", "A screen down or up"],
+    ["Home End", "First and last row"],
+    ["← →", "On the divider: the list's width"],
   ],
   "Reviewing anomalies": [
     ["b", "This is a bug"],

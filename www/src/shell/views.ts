@@ -15,6 +15,7 @@ import type { Viewer } from "../workspace/workspace";
 interface Tab {
   view: View;
   title: string;
+  about: string;
   component: FunctionComponent<Viewer>;
   suits: (overview: Overview) => boolean;
 }
@@ -23,14 +24,62 @@ const labelled = (overview: Overview) => overview.labelled_runs > 0;
 const always = () => true;
 
 export const TABS: Tab[] = [
-  { view: "suspects", title: "Suspects", component: SuspectsView, suits: labelled },
-  { view: "graph", title: "Behavior graph", component: GraphView, suits: labelled },
-  { view: "boost", title: "Precision boost", component: BoostView, suits: labelled },
-  { view: "classifier", title: "Classifier", component: ClassifierView, suits: labelled },
-  { view: "anomalies", title: "Anomalies", component: AnomaliesView, suits: always },
-  { view: "map", title: "Map", component: MapView, suits: always },
-  { view: "events", title: "Events", component: EventsView, suits: always },
-  { view: "runs", title: "Runs", component: RunsView, suits: (it) => it.runs > 1 || labelled(it) },
+  {
+    view: "suspects",
+    title: "Suspects",
+    about: "Where failing runs differ from passing ones",
+    component: SuspectsView,
+    suits: labelled,
+  },
+  {
+    view: "graph",
+    title: "Behavior graph",
+    about: "Which function calls or follows which",
+    component: GraphView,
+    suits: labelled,
+  },
+  {
+    view: "boost",
+    title: "Precision boost",
+    about: "In which functions failure begins to show",
+    component: BoostView,
+    suits: labelled,
+  },
+  {
+    view: "classifier",
+    title: "Classifier",
+    about: "How well calls alone foretell failure",
+    component: ClassifierView,
+    suits: labelled,
+  },
+  {
+    view: "anomalies",
+    title: "Anomalies",
+    about: "The odd stretches of the trace",
+    component: AnomaliesView,
+    suits: always,
+  },
+  {
+    view: "map",
+    title: "Map",
+    about: "Which stretches are alike",
+    component: MapView,
+    suits: always,
+  },
+  {
+    view: "events",
+    title: "Events",
+    about: "What occurs in the trace, and how often",
+    component: EventsView,
+    suits: always,
+  },
+  {
+    view: "runs",
+    title: "Runs",
+    about: "Which runs pass and which fail",
+    component: RunsView,
+    suits: (it) => it.runs > 1 || labelled(it),
+  },
 ];
 
 /** The backtrace has no tab of its own: it stands beside the suspects. */

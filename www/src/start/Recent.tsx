@@ -20,14 +20,15 @@ export function Recent(): VNode | null {
       <h3>Recent</h3>
       <ul class="recent">
         {list.map((saved) => (
-          <Entry key={saved.id} {...saved} />
+          <Entry key={saved.id} saved={saved} />
         ))}
       </ul>
     </section>
   );
 }
 
-function Entry({ id, title, summary, savedAt }: Saved): VNode {
+function Entry({ saved }: { saved: Saved }): VNode {
+  const { id, title, summary, savedAt } = saved;
   const isOpen = current.value?.autosave.id.value === id;
   const isCapturing = isOpen && current.value?.capture?.running.value;
   const date = new Date(savedAt).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
@@ -42,7 +43,7 @@ function Entry({ id, title, summary, savedAt }: Saved): VNode {
         class="quiet"
         aria-label={`Delete ${title}`}
         disabled={isCapturing}
-        onClick={() => deleteSaved(id).catch(notifyError)}
+        onClick={() => deleteSaved(saved).catch(notifyError)}
       >
         Delete
       </button>

@@ -7,7 +7,7 @@ import { useKeys } from "../ui/keys";
 import { Sentence } from "../ui/parts";
 import { pick } from "../workspace/files";
 import { openFiles, openSample, unread } from "../workspace/open";
-import { SAMPLES } from "../workspace/samples";
+import { SAMPLE_SETS } from "../workspace/samples";
 import { Recent } from "./Recent";
 
 export function Start(): VNode {
@@ -47,9 +47,12 @@ export function Start(): VNode {
         </details>
       )}
       <Recent />
-      {Object.entries(SAMPLES).map(([heading, samples]) => (
+      {SAMPLE_SETS.map(({ heading, advice, samples }) => (
         <section key={heading}>
           <h3>{heading}</h3>
+          <p class="about">
+            <Sentence text={advice} />
+          </p>
           <div class="cards">
             {samples.map((sample) => (
               <button key={sample.title} class="card" onClick={() => openSample(sample)}>

@@ -74,6 +74,10 @@ export function List<Row>(props: Props<Row>): VNode {
     box.current?.scrollTo(0, 0);
   }, [JSON.stringify(props.inputs)]);
   useLayoutEffect(() => props.reveal && show(props.reveal.index), [props.reveal, known.total > 0]);
+  // So the arrow keys work at once.
+  useLayoutEffect(() => {
+    if (document.activeElement === document.body) box.current?.focus({ preventScroll: true });
+  }, [known.total > 0]);
   useKeys({ j: () => moveTo(known.cursor + 1), k: () => moveTo(known.cursor - 1) });
 
   function onKeyDown(event: KeyboardEvent): void {
@@ -113,7 +117,7 @@ export function List<Row>(props: Props<Row>): VNode {
                 <div
                   key={first + index}
                   id={`${id}-${first + index}`}
-                  class="row"
+                  class={(first + index) % 2 ? "row odd" : "row"}
                   role="option"
                   aria-selected={index === selected}
                   aria-posinset={first + index + 1}

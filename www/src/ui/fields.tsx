@@ -81,7 +81,7 @@ export function SelectField<T>(props: Field<T> & { options: [T, string][] }): VN
 
 export function Tick(props: Field<boolean>): VNode {
   return (
-    <label class="tick">
+    <label class="tick" title={props.about}>
       <input
         type="checkbox"
         checked={props.value}

@@ -1,3 +1,5 @@
+const LONGEST_PATH = 26;
+
 export function number(value: number): string {
   return value.toLocaleString("en-US");
 }
@@ -7,7 +9,7 @@ export function counted(count: number, noun: string): string {
 }
 
 export function decimal(value: number | null | undefined): string {
-  return value == null ? "–" : value.toFixed(2);
+  return value == null ? "–" : value.toFixed(2).replace("-0.00", "0.00");
 }
 
 export function percent(share: number): string {
@@ -19,4 +21,9 @@ export function time(micros: number): string {
   const date = new Date(micros / 1000);
   const isDate = date.getUTCFullYear() > 2000;
   return isDate ? date.toISOString().replace("T", " ") : `${(micros / 1e6).toFixed(3)} s`;
+}
+
+/** A point in a deep folder, without the folders. Clipping would take its line number instead. */
+export function shortPath(name: string): string {
+  return name.length > LONGEST_PATH ? name.replace(/.*\/(?=.*:\d)/, "…/") : name;
 }

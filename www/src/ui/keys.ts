@@ -15,3 +15,8 @@ export function useKeys(keys: Record<string, () => unknown>): void {
     return () => removeEventListener("keydown", onKey);
   });
 }
+
+/** For a field on the page: Enter and Escape give the shortcuts back. */
+export function leaveWhenDone(event: KeyboardEvent): void {
+  if (["Enter", "Escape"].includes(event.key)) (event.target as HTMLElement).blur();
+}

@@ -57,6 +57,18 @@ export function Await<T>(props: {
   return value === undefined ? <p class="empty pending">Working…</p> : <>{props.children(value)}</>;
 }
 
+/** A view that has nothing to show: why, and the ways on. */
+export function Problem({ text, children }: Parent & { text: string }): VNode {
+  return (
+    <div class="empty problem" role="alert">
+      <p>
+        <Sentence text={text} />
+      </p>
+      <div class="buttons">{children}</div>
+    </div>
+  );
+}
+
 export function capitalised(message: string): string {
   // A file's name keeps its case.
   const text = /^\S+[:,] /.test(message)
@@ -111,7 +123,7 @@ export function Dialog(props: Parent & { title: string; onClose: () => void }): 
   }, []);
   // The `close` event comes a frame later, when it could close the next dialog instead.
   return (
-    <dialog ref={box} aria-labelledby={id} onCancel={props.onClose}>
+    <dialog ref={box} aria-labelledby={id} onCancel={props.onClose} closedby="any">
       <h2 id={id}>{props.title}</h2>
       {props.children}
       <button class="quiet close" aria-label="Close" onClick={props.onClose}>

@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
 import { messageOf, notify } from "./notices";
-import { type Part, type Saved, committed, database, partsOf, refreshList } from "./storage";
+import { type Part, type Saved, begin, committed, partsOf, refreshList } from "./storage";
 
 type Description = Pick<Saved, "title" | "summary" | "state">;
 
@@ -73,11 +73,7 @@ export class Autosave {
   }
 
   private async write({ title, summary, state }: Description): Promise<void> {
-    const transaction = (await database()).transaction(["analyses", "parts"], "readwrite");
-    const [analyses, store] = [
-      transaction.objectStore("analyses"),
-      transaction.objectStore("parts"),
-    ];
+    const { transaction, analyses, parts: store } = await begin("readwrite");
     const stored = await analyses.get(this.id.peek());
     if (this.discarded) return;
     const taken = (stored?.revision ?? 0) !== this.revision;

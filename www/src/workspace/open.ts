@@ -149,14 +149,17 @@ export async function openHosted(url: string, sha256: string): Promise<void> {
 }
 
 /** Deletes a stored analysis, and closes it if it is the open one. */
-export async function deleteSaved(id: string): Promise<void> {
+export async function deleteSaved({ id, title }: storage.Saved): Promise<void> {
   const workspace = current.peek();
   if (workspace?.autosave.id.peek() === id) {
     workspace.autosave.discard();
     workspace.close();
     current.value = undefined;
   }
-  await storage.remove(id);
+  const putBack = await storage.remove(id);
+  const run = () => ((notices.value = []), putBack().catch(notifyError));
+  notices.value = [];
+  notify("info", `Deleted “${title}”.`, { title: "Undo", run });
 }
 
 async function checkReproduced(engine: Engine, digest: string): Promise<void> {

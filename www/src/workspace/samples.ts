@@ -22,52 +22,59 @@ export interface Sample {
   names?: string;
 }
 
-export const SAMPLES: Record<string, Sample[]> = {
-  "Try a failing test suite": [
-    {
-      id: "semver",
-      title: "A version range that is too narrow",
-      bug: "`caret_limit` raises the patch number where it should raise the minor, in line 181, so ^0.2.3 rejects 0.2.4.",
-      trace: "recorded/semver.trace.zst",
-      source: "semver/semver.c",
-    },
-    {
-      id: "dates",
-      title: "Two bugs at once in date arithmetic",
-      bug: "`clamp_day` takes off just one day (line 92), and `next_workday` skips two days from a Sunday (line 110).",
-      trace: "recorded/dates.trace.zst",
-      source: "dates/dates.c",
-    },
-  ],
-  "Try a flaky mote": [
-    {
-      id: "wrong-ack",
-      title: "An ack to the wrong mote",
-      bug: "A race. A packet received between `ack begins` and `ack built` sends the ack to the wrong mote.",
-      trace: "recorded/wrong-ack.txt.gz",
-      names: "recorded/wrong-ack.names.csv",
-    },
-    {
-      id: "lost-batch",
-      title: "A batch of readings lost",
-      bug: "A second `batch full` before `report task begins` overwrites the batch that was waiting.",
-      trace: "recorded/lost-batch.txt.gz",
-      names: "recorded/lost-batch.names.csv",
-    },
-    {
-      id: "stuck-resend",
-      title: "Resending for ever",
-      bug: "An ack's number is built from signed bytes, so from segment 140 on, one packet is resent without end.",
-      trace: "recorded/stuck-resend.txt.gz",
-      names: "recorded/stuck-resend.names.csv",
-    },
-  ],
-};
+export const SAMPLE_SETS: { heading: string; advice: string; samples: Sample[] }[] = [
+  {
+    heading: "Try a failing test suite",
+    advice:
+      "For your own, build with `tracesift compile` and run `tracesift record`, or run `pytest --tracesift`.",
+    samples: [
+      {
+        id: "semver",
+        title: "A version range that is too narrow",
+        bug: "`caret_limit` raises the patch number where it should raise the minor, in line 181, so ^0.2.3 rejects 0.2.4.",
+        trace: "recorded/semver.trace.zst",
+        source: "semver/semver.c",
+      },
+      {
+        id: "dates",
+        title: "Two bugs at once in date arithmetic",
+        bug: "`clamp_day` takes off just one day (line 92), and `next_workday` skips two days from a Sunday (line 110).",
+        trace: "recorded/dates.trace.zst",
+        source: "dates/dates.c",
+      },
+    ],
+  },
+  {
+    heading: "Try a flaky mote",
+    advice: "A mote is a small sensor board. For your own, the log that it already prints will do.",
+    samples: [
+      {
+        id: "wrong-ack",
+        title: "An ack to the wrong mote",
+        bug: "A race. A packet received between `ack begins` and `ack built` sends the ack to the wrong mote.",
+        trace: "recorded/wrong-ack.txt.gz",
+        names: "recorded/wrong-ack.names.csv",
+      },
+      {
+        id: "lost-batch",
+        title: "A batch of readings lost",
+        bug: "A second `batch full` before `report task begins` overwrites the batch that was waiting.",
+        trace: "recorded/lost-batch.txt.gz",
+        names: "recorded/lost-batch.names.csv",
+      },
+      {
+        id: "stuck-resend",
+        title: "Resending for ever",
+        bug: "An ack's number is built from signed bytes, so from segment 140 on, one packet is resent without end.",
+        trace: "recorded/stuck-resend.txt.gz",
+        names: "recorded/stuck-resend.names.csv",
+      },
+    ],
+  },
+];
 
 export function sampleOf(id?: string): Sample | undefined {
-  return Object.values(SAMPLES)
-    .flat()
-    .find((sample) => sample.id === id);
+  return SAMPLE_SETS.flatMap((set) => set.samples).find((sample) => sample.id === id);
 }
 
 /** One of a sample's files, or none where it has no such path. */

@@ -36,13 +36,20 @@ interface Schema extends DBSchema {
 
 let opened: Promise<IDBPDatabase<Schema>> | undefined;
 
-export async function database(): Promise<IDBPDatabase<Schema>> {
+async function database(): Promise<IDBPDatabase<Schema>> {
   return (opened ??= openDB<Schema>("tracesift", 1, {
     upgrade(created) {
       created.createObjectStore("analyses", { keyPath: "id" });
       created.createObjectStore("parts");
     },
   }));
+}
+
+/** A transaction on both stores. */
+export async function begin<Mode extends IDBTransactionMode>(mode: Mode) {
+  const transaction = (await database()).transaction(["analyses", "parts"], mode);
+  const [analyses, parts] = [transaction.objectStore("analyses"), transaction.objectStore("parts")];
+  return { transaction, analyses, parts };
 }
 
 export function partsOf(id: string, first = 0): IDBKeyRange {
@@ -63,21 +70,29 @@ export async function refreshList(): Promise<void> {
 }
 
 export async function load(id: string): Promise<{ saved: Saved; parts: Part[] }> {
-  const transaction = (await database()).transaction(["analyses", "parts"]);
+  const stores = await begin("readonly");
   const [saved, parts] = await Promise.all([
-    transaction.objectStore("analyses").get(id),
-    transaction.objectStore("parts").getAll(partsOf(id)),
+    stores.analyses.get(id),
+    stores.parts.getAll(partsOf(id)),
   ]);
   if (!saved) throw new Error("That analysis is no longer stored in this browser.");
   return { saved, parts };
 }
 
-export async function remove(id: string): Promise<void> {
-  const transaction = (await database()).transaction(["analyses", "parts"], "readwrite");
-  await committed(transaction, [
-    transaction.objectStore("analyses").delete(id),
-    transaction.objectStore("parts").delete(partsOf(id)),
-  ]);
+/** Gives a function that puts it back. */
+export async function remove(id: string): Promise<() => Promise<void>> {
+  const { transaction, analyses, parts } = await begin("readwrite");
+  const [saved, its] = [analyses.get(id), parts.getAll(partsOf(id))];
+  await committed(transaction, [saved, its, analyses.delete(id), parts.delete(partsOf(id))]);
+  await refreshList();
+  return async () => putBack(await saved, await its);
+}
+
+async function putBack(saved: Saved | undefined, its: Part[]): Promise<void> {
+  if (!saved) return;
+  const { transaction, analyses, parts } = await begin("readwrite");
+  const puts = its.map((part, index) => parts.put(part, [saved.id, index]));
+  await committed(transaction, [analyses.put(saved), ...puts]);
   await refreshList();
 }
 
