@@ -4,7 +4,7 @@ import { test } from "@playwright/test";
 import { join } from "node:path";
 import { ROOT, saved } from "../tests/support";
 
-test.use({ viewport: { width: 1280, height: 800 } });
+test.use({ viewport: { width: 1440, height: 860 } });
 
 test("screenshot", async ({ page }) => {
   await page.goto("./");

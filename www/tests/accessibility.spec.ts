@@ -1,6 +1,6 @@
 import AxeBuilder from "@axe-core/playwright";
 import { expect, test } from "@playwright/test";
-import { button, judge, settled } from "./support";
+import { button, judge, recent, saved, settled } from "./support";
 
 async function check(page, place) {
   await settled(page);
@@ -38,6 +38,7 @@ for (const colorScheme of ["light", "dark"]) {
     for (const name of ["Share", "Advanced", "Read it differently", "Keys"])
       await checkDialog(page, name);
     await button(page, "tracesift").click();
+    await expect(recent(page)).toHaveCount(1);
     await check(page, "Start");
     await checkDialog(page, "Connect a device");
     await page.locator(".card").last().click();
@@ -57,12 +58,25 @@ test("the keyboard alone reaches a suspect, another tab, the search and the keys
   await page.locator(".card").first().press("Enter");
   const selected = page.getByRole("option", { selected: true });
   await expect(selected).toHaveAttribute("aria-posinset", "1");
+  await settled(page);
   await page.keyboard.press("j");
   await expect(selected).toHaveAttribute("aria-posinset", "2");
+  await page.keyboard.press("ArrowDown");
+  await expect(selected).toHaveAttribute("aria-posinset", "3");
+  await page.keyboard.press("Tab");
+  await page.keyboard.press("ArrowRight");
+  await expect(page.getByRole("separator")).toHaveAttribute("aria-valuenow", "35");
   await page.keyboard.type("/main\n");
   await expect(page.getByRole("option").first()).toContainText("main");
   await page.keyboard.press("2");
   await expect(page.getByRole("heading", { name: "Behavior graph" })).toBeVisible();
-  await page.keyboard.press("?");
+  await settled(page);
+  for (const key of ["l", "Escape", "?"]) await page.keyboard.press(key);
   await expect(page.getByRole("dialog", { name: "Keys" })).toBeVisible();
+  await page.keyboard.press("Escape");
+  await expect(page.getByRole("listbox")).toBeFocused();
+  await page.keyboard.press("t");
+  await saved(page);
+  await page.reload();
+  await expect(page.locator("html")).toHaveAttribute("data-theme", "dark");
 });

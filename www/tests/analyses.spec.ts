@@ -10,6 +10,7 @@ import {
   json,
   judge,
   openFiles,
+  recent,
   result,
   rows,
   scratch,
@@ -64,11 +65,12 @@ test("several workers give the precision boost that one does", async ({ page }) 
 test("every sample opens in one click and says what its bug is", async ({ page }) => {
   await page.goto("./");
   await expect(page.locator(".card")).toHaveCount(5);
-  for (const card of await page.locator(".card").all()) {
+  for (const [index, card] of (await page.locator(".card").all()).entries()) {
     await card.click();
     await expect(page.getByText("The bug:")).toBeVisible();
     await expect(page.locator(".evidence")).toContainText(/\d/);
     await page.goBack();
+    await expect(recent(page)).toHaveCount(index + 1);
   }
 });
 
@@ -83,6 +85,8 @@ test("a dropped source folder shows the suspect line", async ({ page }) => {
   const line = (await frame.innerText()).split(":")[1];
   await frame.click();
   await expect(page.locator(".source .focus .gutter").first()).toHaveText(line);
+  await page.locator(".sides .focus .failing button").click();
+  await expect(page.locator(".source .focus .gutter").first()).toHaveText(`${first.location.line}`);
 });
 
 test("the keyboard reviews, notes and undoes", async ({ page }) => {

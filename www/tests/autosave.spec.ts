@@ -11,14 +11,13 @@ import {
   choose,
   judge,
   openFiles,
+  recent,
   result,
   rows,
   saved,
   scratch,
   startAfresh,
 } from "./support";
-
-const recent = (page) => page.locator(".recent li");
 
 test("work survives a reload, and can be deleted", async ({ page }) => {
   await openFiles(page, MOTE);
@@ -34,6 +33,7 @@ test("work survives a reload, and can be deleted", async ({ page }) => {
   await page.locator(".card").last().click();
   await saved(page);
   await button(page, "tracesift").click();
+  await expect(recent(page)).toHaveCount(2);
   await button(page, "Delete wrong-ack.txt.gz").click();
   await button(page, "Undo").click();
   await expect(recent(page)).toHaveCount(2);

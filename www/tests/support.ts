@@ -49,6 +49,10 @@ export async function settled(page: Page) {
   await expect(page.locator(".app")).toHaveAttribute("data-working", "false");
 }
 
+export function recent(page: Page) {
+  return page.locator(".recent li");
+}
+
 export async function choose(page: Page, name: string, files: string | string[]) {
   await settled(page);
   const chooser = page.waitForEvent("filechooser");
@@ -97,5 +101,5 @@ export async function judge(page: Page, keys: string, tally: string) {
 export async function saved(page: Page) {
   await expect(page.locator(".autosave")).toBeVisible();
   await settled(page);
-  await expect(page.getByText("Saved in this browser")).toBeVisible();
+  await expect(page.locator(".autosave")).toHaveText("Saved in this browser");
 }

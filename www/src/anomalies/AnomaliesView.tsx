@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useLayoutEffect, useMemo } from "preact/hooks";
 import { useQuery } from "../engine/query";
 import type { AnomalySummary } from "../generated/types";
-import { Await, Problem, Scroller, Sentence, Sentences, capitalised } from "../ui/parts";
+import { Await, Scroller, Sentence, Sentences } from "../ui/parts";
 import { Split } from "../ui/Split";
 import { pick } from "../workspace/files";
 import type { Viewer } from "../workspace/workspace";
@@ -26,16 +26,6 @@ export function AnomaliesView({ workspace }: Viewer): VNode {
     if (answer.value && !live) review.begin();
   }, [answer.value, unselected, live]);
 
-  if (answer.error) {
-    const reset = () => workspace.adjust("anomalies", { segmenting: { by: "auto" } });
-    return (
-      <Problem text={capitalised(answer.error)}>
-        {workspace.state.value.settings.anomalies.segmenting.by !== "auto" && (
-          <button onClick={reset}>Cut segments automatically</button>
-        )}
-      </Problem>
-    );
-  }
   return (
     <Await answer={answer}>
       {(summary) => (
@@ -46,9 +36,7 @@ export function AnomaliesView({ workspace }: Viewer): VNode {
           <div class="side-head plain">
             <span class="grow">
               <Sentence text={summary.text} />{" "}
-              <span class="about">
-                A segment is one round of the program's work; a taller bar is a more suspect one.
-              </span>
+              <span class="about">A segment is one round of work. Taller bars are odder.</span>
             </span>
             <SegmentingControl workspace={workspace} summary={summary} />
             <button
@@ -99,10 +87,18 @@ function Findings({ review, summary }: Reviewer & { summary: AnomalySummary }): 
         </p>
       ))}
       {baseline && (
-        <p class={baseline.departs ? "finding" : "finding good"}>
-          <strong>{baseline.departs ? "≠" : "✓"} Baseline.</strong>{" "}
-          <Sentence text={[baseline.text, ...baseline.differences].join(" ")} />
-        </p>
+        <div class={baseline.departs ? "finding" : "finding good"}>
+          <p>
+            <strong>{baseline.departs ? "≠" : "✓"} Baseline.</strong>{" "}
+            <Sentence text={`${baseline.text} ${baseline.differences[0] ?? ""}`} />
+          </p>
+          {baseline.differences.length > 1 && (
+            <details>
+              <summary>More differences</summary>
+              <Sentences texts={baseline.differences.slice(1)} />
+            </details>
+          )}
+        </div>
       )}
       <Sentences texts={odd_nodes.map((node) => node.text)} tone="finding" />
       <Sentences texts={warnings} tone="warning" />

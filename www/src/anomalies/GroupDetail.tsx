@@ -133,7 +133,7 @@ function Alignment({ detail }: { detail: Detail }): VNode {
       </tr>
     );
   const legend = [
-    detail.alignment.some((step) => step.surprising) && "⚑ is the most surprising step.",
+    detail.alignment.some((step) => step.surprising) && "⚑ surprises most.",
     "+ is only here, − only there.",
     detail.alignment.some((step) => step.event?.includes("<*>")) && "<*> is any value.",
   ];

@@ -107,7 +107,7 @@ function Console({ port, text }: { port: Port; text: string }): VNode {
         <input
           class="grow"
           aria-label={`Line to send to ${port.name}`}
-          placeholder="A line to send"
+          placeholder={`A line for ${port.name}`}
         />
         <select aria-label="Line end">
           {Object.keys(ENDINGS).map((name) => (

@@ -97,6 +97,7 @@ export class Capture {
 
   private record(record: Uint8Array): void {
     this.pending.push(record);
+    this.workspace.dataUnsaved.value = true;
     // A background tab's timers are slowed, so arriving bytes drive the storing too.
     if (performance.now() - this.storedAt >= STORE_EVERY_MS) this.store();
     else this.timer ??= window.setTimeout(() => this.store(), STORE_EVERY_MS);
@@ -115,6 +116,7 @@ export class Capture {
       autosave.parts.length - +grows,
     );
     this.pending = [];
+    this.workspace.dataUnsaved.value = false;
     this.storedAt = performance.now();
     this.bytes.value = this.received.bytes;
     this.consoles.value = [...this.received.texts];

@@ -4,7 +4,7 @@ import { messageOf } from "../workspace/notices";
 /** The default of 255 bytes loses bursts. This holds seconds of the fastest line. */
 const BUFFER_BYTES = 8 << 20;
 
-export interface Listener {
+interface Listener {
   bytes(bytes: Uint8Array): void;
   loss(): void;
   reconnect(): void;

@@ -136,7 +136,7 @@ export function SuspectList({ workspace, report, selected }: Props): VNode {
         )}
       </List>
       <p class="side-foot about">
-        The score, from 0 to 1, is how well what happens there sets the failing runs apart.{" "}
+        A higher score sets the failing runs further apart.{" "}
         <Sentence text={report.excluded ?? ""} />
       </p>
     </div>

@@ -21,8 +21,10 @@ const AUTOSAVE = { saving: "Saving", saved: "Saved", failed: "⚠ Not saved" };
 /** The part of the top bar that belongs to the analysis. */
 export function AnalysisTools({ workspace }: Viewer): VNode {
   const search = useRef<HTMLInputElement>(null);
-  const unsaved = workspace.engine.value.stopped.value ? "failed" : "saving";
-  const status = workspace.dataUnsaved.value ? unsaved : workspace.autosave.status.value;
+  // A capture stores its own bytes. Other data needs the worker to pack it.
+  const unsaved = workspace.engine.value.stopped.value && !workspace.capture ? "failed" : "saving";
+  const stored = workspace.autosave.status.value;
+  const status = workspace.dataUnsaved.value && stored !== "failed" ? unsaved : stored;
   useKeys({
     "/": () => (search.current?.focus(), search.current?.select()),
     l: () => (dialog.value = "share"),
