@@ -45,17 +45,18 @@ export function CapturePanel({ workspace, capture }: Viewer & { capture: Capture
         >
           {[...(ports.length ? [counted(capture.bytes.value, "byte")] : []), ...counts].join(" · ")}
         </span>
-        <span class="grow" />
-        {ports.length > 0 && (
-          <button aria-pressed={consoles} onClick={() => setConsoles(!consoles)}>
-            Console
+        <span class="buttons actions">
+          {ports.length > 0 && (
+            <button aria-pressed={consoles} onClick={() => setConsoles(!consoles)}>
+              Console
+            </button>
+          )}
+          <button onClick={() => (dialog.value = "connect")}>Add a port</button>
+          <button onClick={() => download(fileName(workspace, "capture"), capture.file())}>
+            Download capture
           </button>
-        )}
-        <button onClick={() => (dialog.value = "connect")}>Add a port</button>
-        <button onClick={() => download(fileName(workspace, "capture"), capture.file())}>
-          Download capture
-        </button>
-        {running && <button onClick={() => capture.stop()}>Stop</button>}
+          {running && <button onClick={() => capture.stop()}>Stop</button>}
+        </span>
       </div>
       <Sentences texts={warnings.slice(0, 2)} tone="warning" />
       {consoles && (

@@ -72,7 +72,7 @@ export function ClassifierView({ workspace }: Viewer): VNode {
                 }}
                 isSelected={(row) => row.run === selected}
                 onSelect={(row) => setSelected(row.run)}
-                empty="Every run has a label. To have one predicted, take it off in the Runs tab, or open unlabelled runs together with these."
+                empty="Every run has a label. Runs without one get a predicted label here."
               >
                 {(row) => (
                   <>

@@ -122,7 +122,7 @@ export function ShareDialog({ workspace, onClose }: Viewer & { onClose: () => vo
       )}
       <h3>As a file</h3>
       <p class="about">
-        A bundle holds what the link does, at any size. SARIF is for code scanning in CI.
+        A bundle is the link's content as a file. SARIF is for code scanning in CI.
       </p>
       <div class="buttons">
         <button

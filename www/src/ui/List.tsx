@@ -55,7 +55,7 @@ export function List<Row>(props: Props<Row>): VNode {
 
   function show(index: number): void {
     const [top, now] = [index * rowHeight, (box.current?.scrollTop ?? 0) * speed];
-    const target = Math.min(top, Math.max(now, top + rowHeight - visible));
+    const target = Math.min(top, Math.max(now, top + rowHeight - (box.current?.clientHeight ?? 0)));
     box.current?.scrollTo(0, target / speed);
   }
 
@@ -71,6 +71,8 @@ export function List<Row>(props: Props<Row>): VNode {
 
   useLayoutEffect(() => {
     known.cursor = -1;
+    // The scroll event comes too late for a list that is empty by then.
+    setScrolled(0);
     box.current?.scrollTo(0, 0);
   }, [JSON.stringify(props.inputs)]);
   useLayoutEffect(() => props.reveal && show(props.reveal.index), [props.reveal, known.total > 0]);

@@ -5,7 +5,7 @@ const [LEAST, MOST, STEP] = [15, 65, 3];
 const STEPS: Record<string, number> = { ArrowLeft: -STEP, ArrowRight: STEP };
 
 /** The list's width in percent, the same in every view. At first it is at most 460 pixels. */
-const width = signal(Math.min(Math.round(46_000 / innerWidth), 33));
+const width = signal(Math.min(Math.round(46_000 / innerWidth), 38));
 
 function resize(to: number): void {
   width.value = Math.max(LEAST, Math.min(to, MOST));

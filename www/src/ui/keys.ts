@@ -1,10 +1,12 @@
 import { useLayoutEffect } from "preact/hooks";
 
+const FIELDS = "input:not([type=checkbox], [type=radio]), select";
+
 /** Single-key shortcuts, which rest while the user types or a dialog is open. */
 export function useKeys(keys: Record<string, () => unknown>): void {
   useLayoutEffect(() => {
     const onKey = (event: KeyboardEvent) => {
-      const typing = (event.target as Element).closest("input, textarea, select");
+      const typing = (event.target as Element).closest(FIELDS);
       const modified = event.ctrlKey || event.metaKey || event.altKey;
       const action = keys[event.key];
       if (!action || typing || modified || document.querySelector("dialog[open]")) return;
