@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { useQuery } from "../engine/query";
-import type { Location, Suspect } from "../generated/types";
+import type { Location, Suspect, SuspectReport } from "../generated/types";
 import { Await, Scroller, Section, Sentence, Sentences } from "../ui/parts";
 import { Split } from "../ui/Split";
 import type { Viewer } from "../workspace/workspace";
@@ -11,29 +11,34 @@ import { Source } from "./Source";
 import { SuspectList, WithSuspects, rankOf } from "./SuspectList";
 
 export function SuspectsView({ workspace }: Viewer): VNode {
+  return (
+    <WithSuspects workspace={workspace}>
+      {(report) => <Ranking workspace={workspace} report={report} />}
+    </WithSuspects>
+  );
+}
+
+/** A child asks before its parent, so the list is drawn without waiting for the detail. */
+function Ranking({ workspace, report }: Viewer & { report: SuspectReport }): VNode {
   const selected = useQuery(workspace, (core) => core.suspect(), [
     workspace.state.value.selection.suspect,
   ]);
   return (
-    <WithSuspects workspace={workspace}>
-      {(report) => (
-        <Split>
-          <SuspectList workspace={workspace} report={report} selected={selected.value} />
-          <Scroller label="The selected suspect" class="detail">
-            <Sentences texts={report.advice} tone="warning" />
-            <Await answer={selected}>
-              {(suspect) =>
-                suspect ? (
-                  <Detail workspace={workspace} suspect={suspect} />
-                ) : (
-                  <p class="empty">Select a suspect.</p>
-                )
-              }
-            </Await>
-          </Scroller>
-        </Split>
-      )}
-    </WithSuspects>
+    <Split>
+      <SuspectList workspace={workspace} report={report} selected={selected.value} />
+      <Scroller label="The selected suspect" class="detail">
+        <Sentences texts={report.advice} tone="warning" />
+        <Await answer={selected}>
+          {(suspect) =>
+            suspect ? (
+              <Detail workspace={workspace} suspect={suspect} />
+            ) : (
+              <p class="empty">Select a suspect.</p>
+            )
+          }
+        </Await>
+      </Scroller>
+    </Split>
   );
 }
 
