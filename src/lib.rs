@@ -42,6 +42,7 @@
 
 pub mod analysis;
 pub mod anomalies;
+mod bits;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod cli;
 pub mod faults;

@@ -86,14 +86,21 @@ impl Analysis<'_> {
 
     /// The entrance and exit precisions of a few functions.
     pub fn precisions_of(&self, functions: &[String]) -> Result<Precisions> {
-        let settings = &self.state.settings.boost;
-        match self.behavior().precisions_of(&self.trace, settings, functions, self.progress) {
-            Err(BehaviorError::NoCalls) => {
-                let warning = "The runs have no calls, so there is no stack to show.".into();
-                Ok(Precisions { functions: Vec::new(), warnings: vec![warning] })
-            }
-            measured => Ok(measured?),
+        let mut latest = self.faults.precisions.borrow_mut();
+        if let Some((_, precisions)) = latest.as_ref().filter(|(asked, _)| asked == functions) {
+            return Ok(precisions.clone());
         }
+        let settings = &self.state.settings.boost;
+        let precisions =
+            match self.behavior().precisions_of(&self.trace, settings, functions, self.progress) {
+                Err(BehaviorError::NoCalls) => {
+                    let warning = "The runs have no calls, so there is no stack to show.".into();
+                    Precisions { functions: Vec::new(), warnings: vec![warning] }
+                }
+                measured => measured?,
+            };
+        *latest = Some((functions.into(), precisions.clone()));
+        Ok(precisions)
     }
 
     pub fn backtrace(&self) -> Result<Backtrace> {

@@ -9,9 +9,8 @@ use ts_rs::TS;
 
 use super::Analysis;
 use super::bundle::{Contents, Error};
-use super::outcome::hex;
 use crate::trace::limits::Limit;
-use crate::words::{counted, number};
+use crate::words::{counted, hex, number};
 
 /// Chromium's longest URL is 2 MiB, and the page's address needs some of that.
 const LINK: Limit =

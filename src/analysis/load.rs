@@ -9,7 +9,7 @@ use super::{Error, Result, State, View};
 use crate::progress::Progress;
 use crate::read::{self, Input, LOG};
 use crate::trace::{Builder, Source, Trace};
-use crate::words::counted;
+use crate::words::{counted, file_name};
 
 /// What the inputs held.
 pub struct Loaded {
@@ -97,7 +97,6 @@ fn open_bundle(input: &Input) -> std::result::Result<Option<Bundle>, bundle::Err
 
 /// Whether a bundle lies beside the files that it was saved from, whose runs would count twice.
 fn is_made_from(stored: &Trace, files: &[Input]) -> bool {
-    let file_name = |path| str::rsplit(path, ['/', '\\']).next();
     let given = files.iter().filter(|file| !file.baseline).map(|file| file_name(&file.name));
     let given: foldhash::HashSet<_> = given.collect();
     let mut own = stored.runs.iter().filter(|run| !run.baseline).peekable();
@@ -111,8 +110,7 @@ fn logs_as_text(stored: &Trace) -> Option<Vec<Input>> {
         let Source { name, format, raw, .. } = &stored.sources[run.source];
         (format == LOG).then_some(())?;
         raw.get(stored.placed(run).last()?.line?)?;
-        let text = raw.iter().flat_map(|line| [line, b"\n"]).flatten().copied().collect_vec();
-        let mut input = Input::from_bytes(name, text);
+        let mut input = Input::from_bytes(name, raw.text());
         (input.label, input.baseline) = (run.label, run.baseline);
         Some(input)
     });

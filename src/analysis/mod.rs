@@ -15,7 +15,7 @@ mod overview;
 pub mod report;
 mod state;
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
 pub use anomalies::Review;
 pub use faults::{Backtrace, Classifier};
@@ -26,7 +26,7 @@ pub use overview::{Overview, RunPage, RunRow};
 pub use state::{LabelChange, Selection, Settings, State, View};
 
 use crate::anomalies::{Anomalies, AnomalyError};
-use crate::faults::behavior::{Behavior, BehaviorError, BoostReport};
+use crate::faults::behavior::{Behavior, BehaviorError, BoostReport, Precisions};
 use crate::faults::suspects::{Suspects, SuspectsError};
 use crate::progress::Progress;
 use crate::trace::Trace;
@@ -66,7 +66,6 @@ pub struct Analysis<'p> {
     trace: Trace,
     state: State,
     progress: Progress<'p>,
-    counts: OnceCell<(u64, u64)>,
     faults: FaultResults,
     anomalies: OnceCell<Anomalies>,
 }
@@ -78,13 +77,14 @@ struct FaultResults {
     behavior: OnceCell<Behavior>,
     boost: OnceCell<BoostReport>,
     classifier: OnceCell<Classifier>,
+    /// Those of the latest backtrace, which a digest and a report both ask for.
+    precisions: RefCell<Option<(Vec<String>, Precisions)>>,
 }
 
 impl<'p> Analysis<'p> {
     pub fn new(trace: Trace, state: State, progress: Progress<'p>) -> Result<Self> {
-        let (counts, faults, anomalies) = Default::default();
-        let mut analysis =
-            Self { trace, state: State::default(), progress, counts, faults, anomalies };
+        let (faults, anomalies) = Default::default();
+        let mut analysis = Self { trace, state: State::default(), progress, faults, anomalies };
         analysis.set_state(state)?;
         Ok(analysis)
     }
@@ -115,6 +115,7 @@ impl<'p> Analysis<'p> {
         if old.boost != new.boost {
             self.faults.boost.take();
             self.faults.classifier.take();
+            self.faults.precisions.take();
         }
         if old.anomalies != new.anomalies {
             self.anomalies.take();

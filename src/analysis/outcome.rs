@@ -7,6 +7,7 @@ use sha2::{Digest, Sha256};
 use super::{Analysis, Backtrace, Classifier, Result, Review, View};
 use crate::faults::behavior::{BoostReport, GraphView};
 use crate::faults::suspects::SuspectReport;
+use crate::words::hex;
 
 /// How much of each ranking the digest covers.
 const DIGESTED: usize = 1000;
@@ -94,8 +95,4 @@ impl Outcome {
             }
         }
     }
-}
-
-pub(super) fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }

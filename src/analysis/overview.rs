@@ -6,7 +6,7 @@ use ts_rs::TS;
 
 use super::Analysis;
 use crate::read::FORMATS;
-use crate::trace::{Event, Label};
+use crate::trace::{Events, Label};
 use crate::words::{counted, number};
 
 /// A folder can hold thousands of files with a warning each.
@@ -59,7 +59,9 @@ impl Analysis<'_> {
         let labelled = |label| own().filter(|run| run.label == Some(label)).count();
         let (runs, failing, passing) =
             (own().count(), labelled(Label::Fail), labelled(Label::Pass));
-        let (events, gaps) = self.events_and_gaps();
+        let sum =
+            |count: fn(&Events) -> usize| own().map(|run| count(trace.events(run)) as u64).sum();
+        let (events, gaps) = (sum(Events::steps), sum(Events::gaps));
 
         let formats = trace.runs.iter().map(|run| trace.sources[run.source].format.as_str());
         let title = |name| FORMATS.iter().find(|it| it.name == name).map_or(name, |it| it.title);
@@ -87,20 +89,6 @@ impl Analysis<'_> {
             has_raw_lines: trace.sources.iter().any(|source| !source.raw.is_empty()),
             warnings: self.reading_warnings(),
         }
-    }
-
-    /// Counts entries, exits and points: line ends and thread switches are not events to a user.
-    fn events_and_gaps(&self) -> (u64, u64) {
-        *self.counts.get_or_init(|| {
-            let count = |(events, gaps), event| match event {
-                Event::Enter(_) | Event::Exit(_) | Event::Point(_) => (events + 1, gaps),
-                _ => (events, gaps + u64::from(event == Event::Gap)),
-            };
-            let bodies = self.trace.bodies.iter().map(|body| body.iter().fold((0, 0), count));
-            let bodies: Vec<(u64, u64)> = bodies.collect();
-            let runs = self.trace.runs.iter().filter(|run| !run.baseline);
-            runs.map(|run| bodies[run.body]).fold((0, 0), |sum, it| (sum.0 + it.0, sum.1 + it.1))
-        })
     }
 
     /// What the readers skipped or mended, each under its file's name.

@@ -7,6 +7,7 @@ use itertools::Itertools;
 
 use super::{AnomalySettings, EventCount};
 use crate::trace::{Event, MASK, Trace};
+use crate::words::quoted;
 
 /// An entry, exit or point, or one of the two marks.
 pub type Symbol = u32;
@@ -20,11 +21,6 @@ const MARKS: usize = 2;
 /// A segment's events between its two marks.
 pub fn marked(events: &[Symbol]) -> impl Iterator<Item = Symbol> + Clone + '_ {
     [START].into_iter().chain(events.iter().copied()).chain([END])
-}
-
-/// A name within a sentence.
-pub fn quoted(name: &str) -> String {
-    format!("`{}`", name.replace('`', "'"))
 }
 
 /// Whether each word of `name` is that of `template`, with anything in place of its masks.
@@ -55,6 +51,8 @@ pub struct Alphabet {
     letters: Vec<Letter>,
     /// By [`slot`]. [`START`] where the event never occurs.
     symbols: Vec<Symbol>,
+    /// By symbol. It is asked of every event, so it is kept apart from the letters.
+    ignored: Vec<bool>,
     by_own_name: HashMap<String, Symbol>,
 }
 
@@ -111,7 +109,8 @@ impl Alphabet {
         }
         let named = letters.iter().zip(0..).skip(MARKS);
         let by_own_name = named.map(|(letter, symbol)| (letter.own.clone(), symbol)).collect();
-        Self { letters, symbols, by_own_name }
+        let ignored = letters.iter().map(|letter| letter.ignored).collect();
+        Self { letters, symbols, ignored, by_own_name }
     }
 
     /// One more than the largest symbol.
@@ -130,7 +129,7 @@ impl Alphabet {
 
     #[inline]
     pub fn is_ignored(&self, symbol: Symbol) -> bool {
-        self.letters[symbol as usize].ignored
+        self.ignored[symbol as usize]
     }
 
     /// How often the event occurs in the whole trace.

@@ -83,7 +83,7 @@ impl Sample {
             streams[index].times.push(placed.time);
         }
         let whole = trace.runs.first().filter(|run| !run.cut_ends);
-        let last = whole.and_then(|run| trace.events(run).iter().filter_map(kept).last());
+        let last = whole.and_then(|run| trace.events(run).backwards().find_map(kept));
         Self { streams, symbols: alphabet.len(), last }
     }
 

@@ -6,11 +6,10 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::OddNode;
-use super::alphabet::quoted;
 use super::capture::Capture;
 use super::stats::{Share, percent};
 use crate::trace::Trace;
-use crate::words::counted;
+use crate::words::{counted, quoted};
 
 /// With fewer nodes there is no majority to differ from.
 const FEWEST_NODES: usize = 3;
@@ -29,6 +28,9 @@ const MOST_NAMED: usize = 8;
 
 /// The odd nodes, the oddest first.
 pub fn find(capture: &Capture, trace: &Trace) -> Vec<OddNode> {
+    if capture.segments.nodes.len() < FEWEST_NODES {
+        return Vec::new();
+    }
     let of_nodes = capture.segments.of_nodes();
     let named = (0..of_nodes.len()).filter(|&node| capture.segments.nodes[node].is_some());
     let sizes: Vec<_> = named.map(|node| (node, of_nodes[node].len())).collect();

@@ -2,11 +2,11 @@
 
 use foldhash::HashMap;
 
-use super::alphabet::{Alphabet, Symbol, quoted};
+use super::alphabet::{Alphabet, Symbol};
 use super::boundary::{Candidate, Sample};
 use super::{Boundary, Segmenting};
 use crate::trace::{Event, Name, Trace};
-use crate::words::counted;
+use crate::words::{counted, quoted};
 
 /// With this many runs, a run is the natural segment.
 const MANY_RUNS: usize = 8;

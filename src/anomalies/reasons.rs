@@ -6,9 +6,9 @@ use itertools::Itertools;
 
 use super::alphabet::{START, Symbol};
 
-use super::patterns::{Pattern, times};
+use super::patterns::Pattern;
 use super::{Anomalies, Answer, Scorer};
-use crate::words::{counted, number};
+use crate::words::{counted, number, times};
 
 /// A pattern with under this share of the strongest one's weight is not worth a sentence.
 const LEAST_WEIGHT: f64 = 0.01;

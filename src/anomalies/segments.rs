@@ -19,13 +19,13 @@ pub struct Segment {
     /// Indexes [`Segments::nodes`].
     pub node: u32,
     group: u32,
-    first_line: u32,
-    last_line: u32,
+    /// The first and the last.
+    lines: (u32, u32),
     time: i64,
 }
 
 const NO_GROUP: u32 = u32::MAX;
-const NO_LINE: u32 = u32::MAX;
+const NO_LINES: (u32, u32) = (u32::MAX, 0);
 const NO_TIME: i64 = i64::MIN;
 
 impl Segment {
@@ -39,7 +39,7 @@ impl Segment {
     }
 
     pub fn lines(&self) -> Option<RangeInclusive<u64>> {
-        (self.first_line != NO_LINE).then(|| self.first_line.into()..=self.last_line.into())
+        (self.lines != NO_LINES).then(|| self.lines.0.into()..=self.lines.1.into())
     }
 }
 
@@ -118,11 +118,15 @@ enum Flaw {
 /// One node's part of one run.
 struct Stream {
     node: Option<Name>,
+    /// The node's place in [`Segments::nodes`], from its first segment on.
+    node_index: Option<u32>,
     rule: Rule,
     open: bool,
     /// The open segment's index. The baseline's segments have none.
     index: Option<usize>,
     events: Vec<Symbol>,
+    /// The open segment's first and last line.
+    lines: (u32, u32),
     /// What is wrong with the open segment or, if none is open, with the next.
     flaw: Option<Flaw>,
     last_time: Option<i64>,
@@ -146,10 +150,21 @@ impl Cutter<'_> {
         let begins_anywhere = self.run.cut_ends && !matches!(rule, Rule::Runs | Rule::Window(_));
         let flaw = begins_anywhere.then_some(Flaw::End);
         let events = Vec::new();
-        Stream { node, rule, open: false, index: None, events, flaw, last_time: None, depth: 0 }
+        Stream {
+            node,
+            node_index: None,
+            rule,
+            open: false,
+            index: None,
+            events,
+            lines: NO_LINES,
+            flaw,
+            last_time: None,
+            depth: 0,
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     fn feed(&mut self, stream: &mut Stream, placed: Placed) {
         if let Some(symbol) = self.alphabet.symbol(placed.event) {
             return self.add(stream, symbol, placed);
@@ -172,7 +187,7 @@ impl Cutter<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, stream: &mut Stream, symbol: Symbol, placed: Placed) {
         let ignored = self.alphabet.is_ignored(symbol);
         let begins = match stream.rule {
@@ -194,16 +209,13 @@ impl Cutter<'_> {
             self.close(stream);
         }
         if !stream.open {
-            self.open(stream, placed);
+            self.open(stream, placed.time);
         }
         if !ignored {
             stream.events.push(symbol);
         }
-        let line = placed.line.and_then(|line| u32::try_from(line).ok());
-        if let Some((index, line)) = stream.index.zip(line) {
-            let segment = &mut self.segments.all[index];
-            segment.first_line = segment.first_line.min(line);
-            segment.last_line = segment.last_line.max(line);
+        if let Some(line) = placed.line.and_then(|line| u32::try_from(line).ok()) {
+            stream.lines = (stream.lines.0.min(line), stream.lines.1.max(line));
         }
         let ends = match stream.rule {
             Rule::After(boundary) => symbol == boundary,
@@ -219,16 +231,18 @@ impl Cutter<'_> {
         }
     }
 
-    fn open(&mut self, stream: &mut Stream, first: Placed) {
+    fn open(&mut self, stream: &mut Stream, time: Option<i64>) {
         stream.open = true;
         if !self.run.baseline {
             stream.index = Some(self.segments.all.len());
+            let nodes = &mut self.segments.nodes;
             self.segments.all.push(Segment {
-                node: self.segments.nodes.insert_full(stream.node).0 as u32,
+                node: *stream
+                    .node_index
+                    .get_or_insert_with(|| nodes.insert_full(stream.node).0 as u32),
                 group: NO_GROUP,
-                first_line: NO_LINE,
-                last_line: 0,
-                time: first.time.unwrap_or(NO_TIME),
+                lines: NO_LINES,
+                time: time.unwrap_or(NO_TIME),
             });
         }
     }
@@ -241,8 +255,9 @@ impl Cutter<'_> {
         }
         let group = flaw.is_none().then(|| self.groups.add(&stream.events, self.run.baseline));
         stream.events.clear();
-        let Some(index) = index else { return };
-        self.segments.all[index].group = group.map_or(NO_GROUP, |group| group as u32);
+        let lines = std::mem::replace(&mut stream.lines, NO_LINES);
+        let Some(segment) = index.map(|index| &mut self.segments.all[index]) else { return };
+        (segment.group, segment.lines) = (group.map_or(NO_GROUP, |group| group as u32), lines);
         let set_aside = &mut self.segments.set_aside;
         match flaw {
             Some(Flaw::Gap) => set_aside.gaps += 1,

@@ -15,6 +15,7 @@ use signal_hook::consts::SIGINT;
 use super::inputs::STANDARD_INPUT;
 use super::terminal;
 use crate::analysis::{self, Analysis, State};
+use crate::anomalies::{Group, GroupQuery};
 use crate::progress::QUIET;
 use crate::read::{self, Input};
 use crate::trace::limits::Limit;
@@ -25,6 +26,14 @@ const SHORTEST_PAUSE: Duration = Duration::from_secs(1);
 /// Reports take at most a fifth of the time.
 const PAUSE_PER_WORK: u32 = 4;
 const WATCHED_GROUPS: usize = 3;
+
+/// What is reported only once.
+#[derive(PartialEq, Eq, Hash)]
+enum Told {
+    Unreadable,
+    Shift { segment: usize },
+    Group { events: Vec<String> },
+}
 
 /// Gives the whole stream once it has ended, or once the user has pressed Ctrl-C.
 pub fn follow(
@@ -56,7 +65,7 @@ pub fn follow(
                 [&[Input::from_bytes(STANDARD_INPUT, whole_lines(&bytes))], others].concat();
             // Too little may have arrived to be read yet, so an error ends nothing.
             if let Err(error) = report(inputs, options, &choose, &mut told)
-                && told.insert(Vec::new())
+                && told.insert(Told::Unreadable)
             {
                 terminal::warning(&format!("so far, {error}"));
             }
@@ -96,26 +105,22 @@ fn report(
     inputs: Vec<Input>,
     options: &read::Options,
     choose: impl Fn(&mut State),
-    told: &mut HashSet<Vec<String>>,
+    told: &mut HashSet<Told>,
 ) -> Result<()> {
     let mut loaded = analysis::load(inputs, options, QUIET)?;
     choose(&mut loaded.state);
-    let review = Analysis::new(loaded.trace, loaded.state, QUIET)?.review(Some(WATCHED_GROUPS))?;
-    let shifts = review
-        .summary
-        .shifts
-        .iter()
-        .map(|it| (vec![it.segment.to_string(), String::new()], it.text.clone()));
-    let groups = review.groups.iter().map(|it| {
-        let (segment, all) = (it.segments[0], review.summary.segments);
-        (
-            it.events.clone(),
-            format!("segment {segment} of {all} so far ranks {}: {}", it.rank, it.reason),
-        )
-    });
-    for (key, text) in shifts.chain(groups) {
-        if told.insert(key) {
-            terminal::note(&text);
+    let analysis = Analysis::new(loaded.trace, loaded.state, QUIET)?;
+    let anomalies = analysis.anomalies()?;
+    for shift in &anomalies.summary().shifts {
+        if told.insert(Told::Shift { segment: shift.segment }) {
+            terminal::note(&shift.text);
+        }
+    }
+    let query = GroupQuery { limit: Some(WATCHED_GROUPS), brief: true, ..GroupQuery::default() };
+    for Group { events, segments, rank, reason, .. } in anomalies.groups(&query).groups {
+        if told.insert(Told::Group { events }) {
+            let (segment, all) = (segments[0], anomalies.summary().segments);
+            terminal::note(&format!("segment {segment} of {all} so far ranks {rank}: {reason}"));
         }
     }
     Ok(())

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::bar;
 use crate::analysis::report::{Block, Cell};
-use crate::read::printable;
+use crate::words::printable;
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();

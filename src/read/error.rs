@@ -55,5 +55,5 @@ pub(super) fn quoted(text: impl AsRef<[u8]>) -> String {
     let text = text.as_ref();
     let start = String::from_utf8_lossy(&text[..text.len().min(SHOWN_BYTES)]);
     let more = if text.len() > SHOWN_BYTES { "…" } else { "" };
-    format!("\"{}{more}\"", super::printable(&start))
+    format!("\"{}{more}\"", crate::words::printable(&start))
 }

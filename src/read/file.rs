@@ -10,6 +10,7 @@ use super::labels::{Outcomes, junit, table};
 use super::stream::Stream;
 use super::{Error, FORMATS, capture};
 use crate::trace::{Source, Trace, limits};
+use crate::words::file_name;
 
 #[rustfmt::skip]
 const SOURCE_ENDINGS: &[&str] = &[
@@ -38,15 +39,14 @@ pub struct Runs {
 /// its content is a trace's.
 pub fn is_project_file(path: &str) -> bool {
     const ENDINGS: &[&str] = &["md", "rst", "toml", "yml", "yaml", "ini", "lock", "xml", "csv"];
-    let name = path.rsplit(['/', '\\']).next().unwrap_or(path).to_ascii_lowercase();
+    let name = file_name(path).to_ascii_lowercase();
     ["readme", "license", "notes", "makefile", "."].iter().any(|start| name.starts_with(start))
         || has_ending(path, ENDINGS)
         || has_ending(path, SOURCE_ENDINGS)
 }
 
 fn has_ending(path: &str, endings: &[&str]) -> bool {
-    let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
-    let ending = name.rsplit_once('.').map_or("", |(_, ending)| ending);
+    let ending = file_name(path).rsplit_once('.').map_or("", |(_, ending)| ending);
     endings.iter().any(|known| known.eq_ignore_ascii_case(ending))
 }
 

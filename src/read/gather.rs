@@ -1,7 +1,7 @@
 //! Puts what the files held together: the runs in order, named and labelled by their companions.
 
-use std::collections::BTreeMap;
-
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::device::templates;
@@ -9,7 +9,7 @@ use super::elf::Symbols;
 use super::file::{self, Found, Runs};
 use super::labels::{self, Outcomes};
 use super::{Error, Input, addresses};
-use crate::trace::{Builder, Event, Label, Source, Trace};
+use crate::trace::{Builder, Event, Events, Label, Source, Trace};
 
 /// Files in the order given.
 enum Part {
@@ -79,8 +79,7 @@ impl Gathered {
         if self.parts.is_empty() {
             return Err(self.why_nothing());
         }
-        let drafts = self.drafts();
-        let templates = templates::settle(&drafts);
+        let mut templates = self.templates().into_iter();
         let (mut companions, programs): (Vec<_>, Vec<_>) = self.programs.into_iter().unzip();
         let (mut builder, mut forced) = (Builder::default(), Vec::new());
         for (part, own) in self.parts {
@@ -88,14 +87,15 @@ impl Gathered {
                 Part::Merged(merged) if forced.is_empty() => builder = *merged,
                 Part::Merged(merged) => builder.append(merged.finish())?,
                 Part::Pending(runs) if runs.has_drafts => {
-                    builder.append_renamed(runs.trace, |name| templates.get(name))?;
+                    let own = templates.next().unwrap_or_default();
+                    builder.append_renamed(runs.trace, |name, _| own[name.index()].as_ref())?;
                 }
                 Part::Pending(mut runs) => {
                     let resolved = addresses::resolve(&runs.trace, &programs);
                     let source = &mut runs.trace.sources[0];
                     let (names, warning) = resolved.map_err(|error| error.in_file(&source.name))?;
                     source.warnings.extend(warning);
-                    builder.append_renamed(runs.trace, |name| names.get(name))?;
+                    builder.append_renamed(runs.trace, |_, text| names.get(text))?;
                 }
             }
             forced.extend(own.iter().map(|it| it.label));
@@ -145,24 +145,31 @@ impl Gathered {
         }
     }
 
-    /// How often each draft of a template occurs, in all the logs.
-    fn drafts(&self) -> BTreeMap<String, u64> {
-        let mut drafts = BTreeMap::new();
-        for (part, _) in &self.parts {
-            let Part::Pending(runs) = part else { continue };
-            let mut counts = vec![0; runs.trace.names.len()];
-            for event in
-                runs.trace.bodies.iter().filter(|_| runs.has_drafts).flat_map(|it| it.iter())
-            {
+    /// For each log, the template of each of its names that is a draft. All logs are settled together.
+    fn templates(&self) -> Vec<Vec<Option<String>>> {
+        let logs = self.parts.iter().filter_map(|(part, _)| match part {
+            Part::Pending(runs) if runs.has_drafts => Some(&runs.trace),
+            _ => None,
+        });
+        let (mut drafts, mut places) = (IndexMap::<&str, u64, RandomState>::default(), Vec::new());
+        for log in logs {
+            let mut counts = vec![0; log.names.len()];
+            for event in log.bodies.iter().flat_map(Events::iter) {
                 if let Event::Point(name) = event {
                     counts[name.index()] += 1;
                 }
             }
-            for ((_, draft), count) in runs.trace.names.iter().zip(counts).filter(|it| it.1 > 0) {
-                *drafts.entry(draft.to_owned()).or_default() += count;
-            }
+            let place = |((_, draft), count)| {
+                let entry = (count > 0).then(|| drafts.entry(draft))?;
+                let index = entry.index();
+                *entry.or_default() += count;
+                Some(index)
+            };
+            places.push(log.names.iter().zip(counts).map(place).collect_vec());
         }
-        drafts
+        let templates = templates::settle(&drafts.into_iter().collect_vec());
+        let template = |place: Option<usize>| Some(templates[place?].clone());
+        places.into_iter().map(|own| own.into_iter().map(template).collect()).collect()
     }
 
     fn why_nothing(self) -> Error {

@@ -30,14 +30,29 @@ pub fn mostly<T>(lines: impl Iterator<Item = T>, test: impl Fn(T) -> bool) -> bo
 /// `visit` returns the number of lines so far, for errors.
 pub fn for_each_block(
     stream: &mut Stream,
-    mut visit: impl FnMut(&[u8]) -> Result<u64, Error>,
+    mut visit: impl FnMut(&[u8]) -> Result<u64, Error> + Send,
 ) -> Result<(), Error> {
     let cr = ends_lines_with_cr(stream.head());
     let mut block = Vec::with_capacity(stream.head().len() + 1);
-    let mut lines = 0;
+    let (mut whole, mut lines) = (Vec::new(), Ok(0));
     loop {
         let carried = block.len();
-        if stream.take(BLOCK_BYTES).read_to_end(&mut block)? == 0 {
+        let mut read_on = || stream.take(BLOCK_BYTES).read_to_end(&mut block);
+        // Unpacking a block can take as long as parsing the one before. A small file needs no help.
+        let read = match whole.len() as u64 {
+            0 => read_on(),
+            length if length < BLOCK_BYTES / 2 => {
+                lines = visit(&whole);
+                read_on()
+            }
+            _ => rayon::in_place_scope(|scope| {
+                scope.spawn(|_| lines = visit(&whole));
+                read_on()
+            }),
+        };
+        whole.clear();
+        let line = lines.clone()? + 1;
+        if read? == 0 {
             return if block.is_empty() { Ok(()) } else { visit(&block).map(drop) };
         }
         let new = &mut block[carried..];
@@ -46,10 +61,10 @@ pub fn for_each_block(
         }
         let first_line = carried + memchr::memchr(b'\n', new).unwrap_or(new.len());
         let within_limit = limits::LINE_BYTES.check(first_line as u64);
-        within_limit.map_err(|limit| Error::from(limit).at_line(lines + 1))?;
+        within_limit.map_err(|limit| Error::from(limit).at_line(line))?;
         if let Some(last) = memchr::memrchr(b'\n', new) {
-            lines = visit(&block[..=carried + last])?;
-            block.drain(..=carried + last);
+            whole.extend(block.drain(carried + last + 1..));
+            std::mem::swap(&mut block, &mut whole);
         }
     }
 }
@@ -68,7 +83,7 @@ pub struct Line<'a> {
 /// Hands over each line. An error gets the line's number.
 pub fn for_each(
     stream: &mut Stream,
-    mut visit: impl FnMut(Line) -> Result<(), Error>,
+    mut visit: impl FnMut(Line) -> Result<(), Error> + Send,
 ) -> Result<(), Error> {
     let mut number = 0;
     for_each_block(stream, |block| {

@@ -22,7 +22,6 @@ mod text;
 mod trace_event;
 mod uftrace;
 
-use std::borrow::Cow;
 use std::io::Cursor;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -111,19 +110,4 @@ fn read_zip(
         progress("Unpacking", at as u64 + 1, files.len() as u64);
         gathered.add(found, input)
     })
-}
-
-/// `text` with its control characters written as escapes, so that it stays one line of text in a
-/// file or a terminal.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    let is_control = |letter: char| {
-        letter.is_control() && letter != '\t' || matches!(letter, '\u{2028}' | '\u{2029}')
-    };
-    if !text.contains(is_control) {
-        return text.into();
-    }
-    let escaped = |letter: char| {
-        if is_control(letter) { letter.escape_default().to_string() } else { letter.into() }
-    };
-    text.chars().map(escaped).collect::<String>().into()
 }

@@ -1,9 +1,8 @@
-//! Kernels: a stored matrix, a function, or sparse vectors.
+//! What the solver asks of a kernel, and the kernel on sparse vectors.
 
 use std::borrow::Cow;
 
 use multiversion::multiversion;
-use ndarray::Array2;
 
 use super::Vectors;
 
@@ -22,41 +21,6 @@ pub trait Kernel: Sync {
     /// They only choose where the one-class solver starts.
     fn centrality(&self, _weights: &[f64]) -> Option<Vec<f64>> {
         None
-    }
-}
-
-impl Kernel for Array2<f32> {
-    fn size(&self) -> usize {
-        self.nrows()
-    }
-
-    fn diagonal(&self, sample: usize) -> f32 {
-        self[[sample, sample]]
-    }
-
-    fn row(&self, sample: usize) -> Cow<'_, [f32]> {
-        let row = ndarray::ArrayRef::row(self, sample);
-        row.to_slice().map_or_else(|| row.to_vec().into(), Cow::Borrowed)
-    }
-}
-
-/// A kernel whose values come from a function of two sample numbers, when they are needed.
-pub struct OnDemand<F> {
-    pub size: usize,
-    pub value: F,
-}
-
-impl<F: Fn(usize, usize) -> f32 + Sync> Kernel for OnDemand<F> {
-    fn size(&self) -> usize {
-        self.size
-    }
-
-    fn diagonal(&self, sample: usize) -> f32 {
-        (self.value)(sample, sample)
-    }
-
-    fn row(&self, sample: usize) -> Cow<'_, [f32]> {
-        (0..self.size).map(|other| (self.value)(sample, other)).collect()
     }
 }
 

@@ -16,7 +16,7 @@ mod tests;
 mod vectors;
 
 pub use folds::stratified_folds;
-pub use kernel::{Kernel, KernelShape, OnDemand, VectorKernel};
+pub use kernel::{Kernel, KernelShape, VectorKernel};
 pub use vectors::Vectors;
 
 use cache::RowCache;
@@ -66,16 +66,12 @@ pub fn one_class(kernel: &dyn Kernel, weights: &[f64], nu: f64) -> Fit {
     Dual { targets: &zeros, lower: &zeros, upper: weights }.solve(&mut RowCache::new(kernel), start)
 }
 
-/// The soft-margin classifier. `costs` holds each sample's weight times C.
-pub fn two_class(kernel: &dyn Kernel, positive: &[bool], costs: &[f64]) -> Fit {
-    two_class_from(kernel, positive, costs, &vec![0.0; costs.len()])
-}
-
-/// [`two_class`], starting from the coefficients of a similar problem, such as another fold.
+/// The soft-margin classifier. `costs` holds each sample's weight times C. It starts from `near`:
+/// zeros, or the coefficients of a similar problem, such as another fold.
 ///
 /// The optimum is the same, but the solver stops at another point within its tolerance. So for
 /// results to repeat, `near` must itself depend on nothing but the data.
-pub fn two_class_from(kernel: &dyn Kernel, positive: &[bool], costs: &[f64], near: &[f64]) -> Fit {
+pub fn two_class(kernel: &dyn Kernel, positive: &[bool], costs: &[f64], near: &[f64]) -> Fit {
     let targets: Vec<f64> = positive.iter().map(|&is| if is { 1.0 } else { -1.0 }).collect();
     let signed = || targets.iter().zip(costs).map(|(target, cost)| target * cost);
     let lower: Vec<f64> = signed().map(|bound| bound.min(0.0)).collect();

@@ -5,6 +5,7 @@
 //! number replaces the low bits of its value, and the maximum is taken over integers.
 
 use multiversion::multiversion;
+use ndarray::Array2;
 
 use super::cache::RowCache;
 
@@ -26,10 +27,9 @@ pub(super) struct Variable {
     pub gradient: f32,
 }
 
-/// Space for a block's part of the kernel, reused from round to round.
-#[derive(Default)]
+/// A block's part of the kernel, reused from round to round.
 pub(super) struct Smo {
-    kernel: Vec<f32>,
+    kernel: Array2<f32>,
 }
 
 /// A block's state, with one lane for each variable.
@@ -44,16 +44,20 @@ struct Lanes {
 }
 
 impl Smo {
+    pub fn new(samples: usize) -> Self {
+        let lanes = samples.min(BLOCK);
+        Self { kernel: Array2::zeros((lanes, lanes.next_multiple_of(PADDING))) }
+    }
+
     /// Takes steps until no pair violates optimality by `goal`, and returns how many it took.
     pub fn improve(&mut self, block: &mut [Variable], rows: &mut RowCache, goal: f32) -> u64 {
-        self.kernel.clear();
         take_steps(&mut self.kernel, block, rows, goal)
     }
 }
 
 #[multiversion(targets("x86_64+avx2"))]
 fn take_steps(
-    kernel: &mut Vec<f32>,
+    kernel: &mut Array2<f32>,
     block: &mut [Variable],
     rows: &mut RowCache,
     goal: f32,
@@ -61,22 +65,21 @@ fn take_steps(
     let mut lanes = Lanes::new(block, rows);
     let width = lanes.width;
     // A lane's kernel row is gathered when it first moves, as many never do.
-    let mut starts = [None; BLOCK];
-    let mut gather = |kernel: &mut Vec<f32>, block: &[Variable], lane: usize| {
-        let start = *starts[lane].get_or_insert_with(|| {
-            let (start, row) = (kernel.len(), rows.row(block[lane].sample));
-            kernel.extend(block.iter().map(|variable| row[variable.sample]));
-            kernel.resize(start + width, 0.0);
-            start
-        });
-        start..start + width
+    let mut gathered = [false; BLOCK];
+    let mut gather = |kernel: &mut Array2<f32>, block: &[Variable], lane: usize| {
+        if !std::mem::replace(&mut gathered[lane], true) {
+            let row = rows.row(block[lane].sample);
+            let own = kernel.row_mut(lane).into_slice().expect("rows are contiguous");
+            own.iter_mut().zip(block).for_each(|(value, other)| *value = row[other.sample]);
+            own[block.len()..width].fill(0.0);
+        }
     };
     for steps in 0..MOST_STEPS {
         let Some(up) = lanes.steepest() else { return steps };
-        let up_row = gather(kernel, block, up);
-        let Some(down) = lanes.partner(up, &kernel[up_row.clone()], goal) else { return steps };
-        let down_row = gather(kernel, block, down);
-        let (up_row, down_row) = (&kernel[up_row], &kernel[down_row]);
+        gather(kernel, block, up);
+        let Some(down) = lanes.partner(up, lanes.row(kernel, up), goal) else { return steps };
+        gather(kernel, block, down);
+        let (up_row, down_row) = (lanes.row(kernel, up), lanes.row(kernel, down));
 
         let curve = curvature(lanes.diagonal[up], lanes.diagonal[down], up_row[down]);
         let ideal = f64::from((lanes.gradient[down] - lanes.gradient[up]) / curve);
@@ -112,6 +115,11 @@ impl Lanes {
             lanes.set_barriers(lane, variable);
         }
         lanes
+    }
+
+    #[inline(always)]
+    fn row<'k>(&self, kernel: &'k Array2<f32>, lane: usize) -> &'k [f32] {
+        &kernel.row(lane).to_slice().expect("rows are contiguous")[..self.width]
     }
 
     #[inline(always)]

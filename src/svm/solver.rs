@@ -40,7 +40,7 @@ impl Dual<'_> {
             add_scaled(&mut gradient, rows.row(sample), value);
         }
         let mut steps_left = STEPS + STEPS_PER_SAMPLE * beta.len() as u64;
-        let mut smo = Smo::default();
+        let mut smo = Smo::new(beta.len());
         let mut kept = Vec::new();
         let mut extremes = self.extremes(&beta, &gradient);
         while extremes.falling - extremes.rising >= TOLERANCE && steps_left > 0 {

@@ -12,6 +12,24 @@ use super::*;
 const FEATURES: u32 = 24;
 const SHAPES: [KernelShape; 2] = [KernelShape::Linear, KernelShape::Rbf { gamma: 0.4 }];
 
+impl Kernel for Array2<f32> {
+    fn size(&self) -> usize {
+        self.nrows()
+    }
+
+    fn diagonal(&self, sample: usize) -> f32 {
+        self[[sample, sample]]
+    }
+
+    fn row(&self, sample: usize) -> std::borrow::Cow<'_, [f32]> {
+        ndarray::ArrayRef::row(self, sample).to_vec().into()
+    }
+}
+
+fn from_scratch(kernel: &dyn Kernel, positive: &[bool], costs: &[f64]) -> Fit {
+    two_class(kernel, positive, costs, &vec![0.0; costs.len()])
+}
+
 /// Vectors with common and rare features, and labels that follow the first two, with noise.
 fn samples(count: usize, seed: u64) -> (Vectors, Vec<bool>) {
     let mut random = fastrand::Rng::with_seed(seed);
@@ -77,9 +95,9 @@ proptest! {
             let kernel = VectorKernel::new(&vectors, shape);
             let base = SvmParameter { c, weight: vec![(1, 3.0)], ..Default::default() };
             let theirs = libsvm(&vectors, &labels, shape, base);
-            assert_close(&two_class(&kernel, &labels, &costs).decisions, &theirs);
-            let other = two_class(&kernel, &labels, &vec![20.0; count]).coefficients;
-            assert_close(&two_class_from(&kernel, &labels, &costs, &other).decisions, &theirs);
+            assert_close(&from_scratch(&kernel, &labels, &costs).decisions, &theirs);
+            let other = from_scratch(&kernel, &labels, &vec![20.0; count]).coefficients;
+            assert_close(&two_class(&kernel, &labels, &costs, &other).decisions, &theirs);
         }
     }
 
@@ -96,7 +114,7 @@ proptest! {
             let many = VectorKernel::new(&copied, shape);
             for (weighted, duplicated) in [
                 (one_class(&few, &weights, 0.3), one_class(&many, &ones, 0.3)),
-                (two_class(&few, &labels, &weights), two_class(&many, &copied_labels, &ones)),
+                (from_scratch(&few, &labels, &weights), from_scratch(&many, &copied_labels, &ones)),
             ] {
                 let outside: Vec<_> =
                     vectors.iter().map(|vector| duplicated.decide(&many.row_of(vector))).collect();
@@ -123,7 +141,7 @@ fn two_class_agrees_with_smartcore() {
     let parameters = parameters.with_c(1.0).with_epoch(10).with_seed(Some(1));
     let theirs = SVC::fit(&x, &y, &parameters).unwrap().decision_function(&x).unwrap();
     let kernel = VectorKernel::new(&vectors, KernelShape::Linear);
-    assert_close(&two_class(&kernel, &labels, &[1.0; 120]).decisions, &theirs);
+    assert_close(&from_scratch(&kernel, &labels, &[1.0; 120]).decisions, &theirs);
 }
 
 #[test]
@@ -132,10 +150,8 @@ fn neither_the_kernels_form_nor_the_caches_size_changes_a_bit() {
     let kernel = VectorKernel::new(&vectors, SHAPES[1]);
     let rows: Vec<_> = (0..200).map(|sample| kernel.row(sample)).collect();
     let matrix = Array2::from_shape_fn((200, 200), |(a, b)| rows[a][b]);
-    let on_demand = OnDemand { size: 200, value: |a: usize, b: usize| rows[b][a] };
-    let fit = |kernel: &dyn Kernel| two_class(kernel, &labels, &[2.0; 200]);
+    let fit = |kernel: &dyn Kernel| from_scratch(kernel, &labels, &[2.0; 200]);
     assert_eq!(fit(&kernel), fit(&matrix));
-    assert_eq!(fit(&kernel), fit(&on_demand));
 
     let dual = Dual { targets: &[0.0; 200], lower: &[0.0; 200], upper: &[1.0; 200] };
     let holding = |rows| dual.solve(&mut RowCache::holding(&kernel, rows), vec![0.25; 200]);
@@ -149,8 +165,8 @@ fn degenerate_problems_have_finite_answers() {
     for nu in [0.0, 0.5, 1.0] {
         assert_eq!(one_class(&equal, &[1.0, 2.0, 3.0], nu).decisions, [0.0; 3]);
     }
-    assert_eq!(two_class(&equal, &[true; 3], &[1.0; 3]).decisions, [1.0; 3]);
-    assert_eq!(two_class(&equal, &[true, false, false], &[1.0; 3]).decisions, [-1.0; 3]);
+    assert_eq!(from_scratch(&equal, &[true; 3], &[1.0; 3]).decisions, [1.0; 3]);
+    assert_eq!(from_scratch(&equal, &[true, false, false], &[1.0; 3]).decisions, [-1.0; 3]);
 }
 
 #[test]

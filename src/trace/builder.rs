@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use hashbrown::HashTable;
 
 use super::limits::{self, PastLimit};
+use super::stack::Stack;
 use super::{Event, Events, Name, Names, Run, Source, Trace};
 
 /// Builds a trace one event at a time: begin a source, begin a run in it, then add events.
@@ -18,8 +19,6 @@ pub struct Builder {
     bodies: HashTable<(u64, usize)>,
     hasher: foldhash::fast::RandomState,
     event_count: u64,
-    /// How many frames of each function are open, so that a stray exit never searches a deep stack.
-    open_frames: Vec<u32>,
     open: OpenRun,
 }
 
@@ -29,8 +28,8 @@ struct OpenRun {
     run: Run,
     events: Events,
     thread: Option<Name>,
-    stack: Vec<Name>,
-    other_stacks: HashMap<Option<Name>, Vec<Name>>,
+    stack: Stack,
+    other_stacks: HashMap<Option<Name>, Stack>,
     time: Option<i64>,
     line: Option<u64>,
     predicted_line: Option<u64>,
@@ -59,8 +58,7 @@ pub enum Closed {
 impl From<Trace> for Builder {
     /// Goes on building a trace, without copying it.
     fn from(trace: Trace) -> Self {
-        let (event_count, open_frames) = (trace.event_count(), vec![0; trace.names.len()]);
-        let mut builder = Self { trace, event_count, open_frames, ..Self::default() };
+        let mut builder = Self { event_count: trace.event_count(), trace, ..Self::default() };
         for (body, events) in builder.trace.bodies.iter().enumerate() {
             let hash = builder.hasher.hash_one(events);
             builder.bodies.insert_unique(hash, (hash, body), |&(hash, _)| hash);
@@ -100,9 +98,7 @@ impl Builder {
     }
 
     pub fn name(&mut self, text: &str) -> Result<Name, PastLimit> {
-        let name = self.trace.names.intern(text)?;
-        self.open_frames.resize(self.trace.names.len(), 0);
-        Ok(name)
+        self.trace.names.intern(text)
     }
 
     /// Gives the source line, from 1, of the next event.
@@ -119,35 +115,29 @@ impl Builder {
 
     /// The current thread's open frames, outermost first.
     pub fn stack(&self) -> &[Name] {
-        &self.open.stack
+        self.open.stack.frames()
     }
 
     #[inline(always)]
     pub fn enter(&mut self, function: Name) -> Result<(), PastLimit> {
-        limits::DEPTH.check(self.open.stack.len() as u64 + 1)?;
+        limits::DEPTH.check(self.stack().len() as u64 + 1)?;
         self.open.stack.push(function);
-        self.open_frames[function.index()] += 1;
         self.record(Event::Enter(function))
     }
 
     #[inline(always)]
     pub fn exit(&mut self, function: Name) -> Result<Closed, PastLimit> {
-        if self.open.stack.pop_if(|innermost| *innermost == function).is_none() {
+        if self.stack().last() != Some(&function) {
             return self.exit_outer(function);
         }
-        self.open_frames[function.index()] -= 1;
+        self.open.stack.pop();
         self.record(Event::Exit(function)).map(|()| Closed::Innermost)
     }
 
     #[cold]
     fn exit_outer(&mut self, function: Name) -> Result<Closed, PastLimit> {
-        if self.open_frames[function.index()] == 0 {
-            return Ok(Closed::Nothing);
-        }
-        let Some(depth) = self.open.stack.iter().rposition(|&open| open == function) else {
-            return Ok(Closed::Nothing);
-        };
-        let inner = self.open.stack.len() - depth - 1;
+        let Some(depth) = self.open.stack.depth_of(function) else { return Ok(Closed::Nothing) };
+        let inner = self.stack().len() - depth - 1;
         self.unwind(depth)?;
         Ok(Closed::WithInner(inner))
     }
@@ -155,10 +145,9 @@ impl Builder {
     /// Closes the current thread's frames until `depth` of them are left.
     #[inline]
     pub fn unwind(&mut self, depth: usize) -> Result<(), PastLimit> {
-        while self.open.stack.len() > depth
+        while self.stack().len() > depth
             && let Some(function) = self.open.stack.pop()
         {
-            self.open_frames[function.index()] -= 1;
             self.record(Event::Exit(function))?;
         }
         Ok(())
@@ -192,19 +181,27 @@ impl Builder {
         }
     }
 
+    /// Ends the open run, which has no events yet, with those of an earlier run.
+    pub fn end_run_like(&mut self, earlier: usize) -> Result<(), PastLimit> {
+        let run = Run { body: self.trace.runs[earlier].body, ..take(&mut self.open).run };
+        self.add_run(run)
+    }
+
     /// Adds all the sources and runs of another trace.
     pub fn append(&mut self, other: Trace) -> Result<(), PastLimit> {
-        self.append_renamed(other, |_| None)
+        self.append_renamed(other, |_, _| None)
     }
 
     /// Like [`Self::append`], with a new text for some names. Two names may become one.
     pub fn append_renamed<'a>(
         &mut self,
         mut other: Trace,
-        rename: impl Fn(&str) -> Option<&'a String>,
+        rename: impl Fn(Name, &str) -> Option<&'a String>,
     ) -> Result<(), PastLimit> {
-        let names =
-            other.names.iter().map(|(_, text)| self.name(rename(text).map_or(text, |it| it)));
+        let names = other
+            .names
+            .iter()
+            .map(|(name, text)| self.name(rename(name, text).map_or(text, |it| it)));
         let names = names.collect::<Result<Vec<_>, _>>()?;
         self.end_run();
         let first_source = self.trace.sources.len();
@@ -215,11 +212,14 @@ impl Builder {
             body.iter().for_each(|event| events.push(event.renamed(|name| names[name.index()])));
             bodies.push(self.intern(events));
         }
-        for run in other.runs {
-            let (source, body) = (first_source + run.source, bodies[run.body]);
-            self.event_count += self.trace.bodies[body].len() as u64;
-            self.trace.runs.push(Run { source, body, ..run });
-        }
+        other.runs.into_iter().try_for_each(|run| {
+            self.add_run(Run { source: first_source + run.source, body: bodies[run.body], ..run })
+        })
+    }
+
+    fn add_run(&mut self, run: Run) -> Result<(), PastLimit> {
+        self.event_count += self.trace.events(&run).len() as u64;
+        self.trace.runs.push(run);
         limits::EVENTS.check(self.event_count)
     }
 
@@ -248,9 +248,6 @@ impl Builder {
 
     fn end_run(&mut self) {
         let open = take(&mut self.open);
-        for function in open.other_stacks.values().flatten().chain(&open.stack) {
-            self.open_frames[function.index()] -= 1;
-        }
         if open.begun {
             let body = self.intern(open.events);
             self.trace.runs.push(Run { body, ..open.run });

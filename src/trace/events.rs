@@ -77,12 +77,14 @@ impl Event {
     }
 }
 
-/// A sequence of events, at about two bytes each. It is read from the start, never indexed.
+/// A sequence of events, at about two bytes each. It is read in order, never indexed.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Events {
     codes: Packed,
     len: usize,
-    threaded: bool,
+    unnamed: usize,
+    gaps: usize,
+    switches: usize,
 }
 
 impl Events {
@@ -90,7 +92,9 @@ impl Events {
     pub(super) fn push(&mut self, event: Event) {
         self.codes.push(event.code());
         self.len += 1;
-        self.threaded |= matches!(event, Event::Thread(_));
+        self.unnamed += usize::from(event.name().is_none());
+        self.gaps += usize::from(event == Event::Gap);
+        self.switches += usize::from(matches!(event, Event::Thread(_)));
     }
 
     pub(super) fn shrink_to_fit(&mut self) {
@@ -105,14 +109,28 @@ impl Events {
         self.len == 0
     }
 
+    /// The number of entries, exits and points, which is what a user calls events.
+    pub fn steps(&self) -> usize {
+        self.len - self.unnamed - self.switches
+    }
+
+    pub fn gaps(&self) -> usize {
+        self.gaps
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = Event> + Clone + '_ {
         self.codes.iter().map(Event::from_code)
+    }
+
+    /// From the last event to the first.
+    pub fn backwards(&self) -> impl Iterator<Item = Event> + '_ {
+        self.codes.backwards().map(Event::from_code)
     }
 
     /// Each thread's own events, without [`Event::Thread`], in order of first appearance.
     /// Events before the first switch belong to a thread with no name.
     pub fn by_thread(&self) -> Vec<(Option<Name>, Cow<'_, Events>)> {
-        if !self.threaded {
+        if self.switches == 0 {
             return vec![(None, Cow::Borrowed(self))];
         }
         let mut threads = vec![(None, Events::default())];

@@ -52,4 +52,30 @@ impl Marks {
             Some((index, value))
         })
     }
+
+    /// Reads the marks alongside the events.
+    pub(super) fn follow(&self) -> Follower<impl Iterator<Item = (usize, i64)> + '_> {
+        let mut later = self.iter();
+        Follower { next: later.next().unwrap_or(NO_MORE), later }
+    }
+}
+
+const NO_MORE: (usize, i64) = (usize::MAX, 0);
+
+pub(super) struct Follower<I> {
+    next: (usize, i64),
+    later: I,
+}
+
+impl<I: Iterator<Item = (usize, i64)>> Follower<I> {
+    /// The mark at `index`, if there is one. Each index is asked for in turn.
+    #[inline(always)]
+    pub fn at(&mut self, index: usize) -> Option<i64> {
+        (self.next.0 == index).then(|| self.advance())
+    }
+
+    #[inline(never)]
+    fn advance(&mut self) -> i64 {
+        std::mem::replace(&mut self.next, self.later.next().unwrap_or(NO_MORE)).1
+    }
 }

@@ -12,6 +12,7 @@ mod marks;
 mod names;
 pub(crate) mod packed;
 mod source;
+mod stack;
 #[cfg(test)]
 pub(crate) mod testing;
 
@@ -94,21 +95,20 @@ impl Trace {
 
     /// The events of `run`, each with its thread, time and source line.
     pub fn placed<'a>(&'a self, run: &'a Run) -> impl Iterator<Item = Placed> + 'a {
-        let mut times = run.times.iter().peekable();
-        let mut lines = run.lines.iter().peekable();
+        let (mut times, mut lines) = (run.times.follow(), run.lines.follow());
         let (mut thread, mut time, mut next_line) = (None, None, None);
-        self.events(run).iter().enumerate().map(move |(index, event)| {
-            if let Event::Thread(name) = event {
-                thread = Some(name);
-            }
-            if let Some((_, marked)) = times.next_if(|&(at, _)| at == index) {
-                time = Some(marked);
-            }
-            let marked_line = lines.next_if(|&(at, _)| at == index);
-            let line = marked_line.map(|(_, line)| line as u64).or(next_line);
-            next_line = line.map(|line: u64| line.wrapping_add(run.line_step(event)));
-            Placed { event, thread, time, line }
-        })
+        self.events(run).iter().enumerate().map(
+            #[inline(always)]
+            move |(index, event)| {
+                if let Event::Thread(name) = event {
+                    thread = Some(name);
+                }
+                time = times.at(index).or(time);
+                let line = lines.at(index).map(|line| line as u64).or(next_line);
+                next_line = line.map(|line: u64| line.wrapping_add(run.line_step(event)));
+                Placed { event, thread, time, line }
+            },
+        )
     }
 }
 

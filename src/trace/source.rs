@@ -44,7 +44,18 @@ impl RawLines {
         self.ends.is_empty()
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &[u8]> {
-        (1..).map_while(|number| self.get(number))
+    /// Every line, each followed by a line feed.
+    pub fn text(&self) -> Vec<u8> {
+        let lines = (1..).map_while(|number| self.get(number));
+        lines.flat_map(|line| [line, b"\n"]).flatten().copied().collect()
+    }
+
+    /// The reverse of [`Self::text`].
+    pub fn from_text(text: &[u8]) -> Self {
+        let mut lines = Self::default();
+        for line in text.split_inclusive(|&byte| byte == b'\n') {
+            lines.push(&line[..line.len() - 1]);
+        }
+        lines
     }
 }

@@ -40,9 +40,16 @@ fn every_format_has_a_fixture_and_can_be_asked_for() {
 #[test]
 fn each_fixture_survives_conversion() {
     let facts = |trace: &Trace| {
-        let run = |run: &Run| {
+        let run = |run: &tracesift::trace::Run| {
             let times = trace.placed(run).map(|placed| placed.time).collect_vec();
-            (run.name.clone(), run.label, run.sequence, run.cut_ends, notation(trace, run), times)
+            (
+                run.name.clone(),
+                run.label,
+                run.sequence,
+                run.cut_ends,
+                testing::notation(trace, trace.events(run)),
+                times,
+            )
         };
         trace.runs.iter().map(run).collect_vec()
     };

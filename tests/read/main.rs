@@ -5,6 +5,9 @@ mod companions;
 mod devices;
 mod faults;
 mod importers;
+#[path = "../../src/trace/testing.rs"]
+#[expect(dead_code, reason = "these tests only write the notation")]
+mod testing;
 mod trace_events;
 
 use std::fs;
@@ -13,7 +16,7 @@ use std::path::Path;
 use itertools::Itertools;
 use tracesift::progress::QUIET;
 use tracesift::read::{self, Error, Input, Options};
-use tracesift::trace::{Event, Run, Trace};
+use tracesift::trace::{Builder, Event, Events, Label, Trace};
 
 fn fixture(name: &str) -> Vec<u8> {
     fs::read(Path::new("tests/fixtures/read").join(name)).unwrap()
@@ -47,23 +50,9 @@ fn as_text(trace: &Trace) -> String {
     String::from_utf8(text).unwrap()
 }
 
-/// `f(` enters, `)` exits, `#n` is a thread, `!` a gap, `^` a reboot and `;` a line end.
-fn notation(trace: &Trace, run: &Run) -> String {
-    let word = |event| match event {
-        Event::Enter(name) => format!("{}(", &trace.names[name]),
-        Event::Exit(_) => ")".into(),
-        Event::Point(name) => trace.names[name].into(),
-        Event::Thread(name) => format!("#{}", &trace.names[name]),
-        Event::Gap => "!".into(),
-        Event::Reboot => "^".into(),
-        Event::LineEnd => ";".into(),
-    };
-    trace.events(run).iter().map(word).join(" ")
-}
-
 /// All the runs, with `|` between them.
 fn events(trace: &Trace) -> String {
-    trace.runs.iter().map(|run| notation(trace, run)).join(" | ")
+    trace.runs.iter().map(|run| testing::notation(trace, trace.events(run))).join(" | ")
 }
 
 fn warnings(trace: &Trace) -> String {

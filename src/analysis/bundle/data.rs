@@ -116,20 +116,13 @@ impl MarkColumns {
 pub fn encode(trace: &Trace, contents: Contents) -> Result<Vec<u8>, Error> {
     EVENTS.check(trace.event_count())?;
     RUNS.check(trace.runs.len().max(trace.sources.len()) as u64)?;
-    let sources = trace.sources.iter().map(|source| {
-        let lines = source.raw.iter().filter(|_| contents.raw_lines);
-        StoredSource {
-            name: source.name.clone(),
-            format: source.format.clone(),
-            warnings: source
-                .warnings
-                .iter()
-                .map(|warning| warning.replace('\n', " ") + "\n")
-                .collect(),
-            bad_frames: source.bad_frames,
-            runs: 0,
-            raw: lines.flat_map(|line| [line, b"\n"]).flatten().copied().collect(),
-        }
+    let sources = trace.sources.iter().map(|source| StoredSource {
+        name: source.name.clone(),
+        format: source.format.clone(),
+        warnings: source.warnings.iter().map(|warning| warning.replace('\n', " ") + "\n").collect(),
+        bad_frames: source.bad_frames,
+        runs: 0,
+        raw: if contents.raw_lines { source.raw.text() } else { Vec::new() },
     });
     let mut columns = Columns {
         names: trace.names.iter().map(|(_, text)| text.into()).collect(),
@@ -156,28 +149,30 @@ pub fn encode(trace: &Trace, contents: Contents) -> Result<Vec<u8>, Error> {
 pub fn decode(bytes: &[u8]) -> Result<Trace, Error> {
     let mut columns: Columns = postcard::from_bytes(bytes)?;
     let folded = Folded::decode(columns.bodies)?;
-    let mut unused = folded.bodies.iter();
-    let bodies = columns.run_bodies.iter().map(|stored| match stored.checked_sub(1) {
-        Some(index) => folded.bodies.get(index),
-        None => unused.next(),
-    });
-    let bodies: Vec<&Phrase> = bodies.collect::<Option<_>>().ok_or(Error::Damaged)?;
-    EVENTS.check(bodies.iter().fold(0, |sum, body| body.events.saturating_add(sum)))?;
+    let mut unused = 0..;
+    let body = |stored: &usize| {
+        let index = stored.checked_sub(1).or_else(|| unused.next())?;
+        Some((index, folded.bodies.get(index)?))
+    };
+    let bodies: Option<Vec<(usize, &Phrase)>> = columns.run_bodies.iter().map(body).collect();
+    let bodies = bodies.ok_or(Error::Damaged)?;
+    EVENTS.check(bodies.iter().fold(0, |sum, (_, body)| body.events.saturating_add(sum)))?;
+    let mut first_runs = vec![None; folded.bodies.len()];
 
     let mut builder = Builder::default();
     for name in &columns.names {
         builder.name(name)?;
     }
-    let mut runs = izip!(columns.run_names, columns.run_labels, columns.run_flags, bodies);
+    let mut runs = izip!(0.., columns.run_names, columns.run_labels, columns.run_flags, bodies);
     for stored in columns.sources {
         builder.begin_source(&stored.name, &stored.format);
         let source = builder.source();
         source.bad_frames = stored.bad_frames;
         source.warnings =
             stored.warnings.split_terminator('\n').take(MOST_WARNINGS).map(String::from).collect();
-        source.raw = raw_lines(&stored.raw);
+        source.raw = RawLines::from_text(&stored.raw);
         for _ in 0..stored.runs {
-            let (name, label, [baseline, cut_ends, sequence], body) =
+            let (number, name, label, [baseline, cut_ends, sequence], (index, body)) =
                 runs.next().ok_or(Error::Damaged)?;
             let run = builder.begin_run(&name);
             *run = Run {
@@ -189,17 +184,13 @@ pub fn decode(bytes: &[u8]) -> Result<Trace, Error> {
                 lines: columns.lines.take(body.events as i64).ok_or(Error::Damaged)?,
                 ..std::mem::take(run)
             };
-            folded.unfold(body).try_for_each(|token| replay(&mut builder, token))?;
+            match *first_runs[index].get_or_insert(number) {
+                first if first < number => builder.end_run_like(first)?,
+                _ => folded.unfold(body).try_for_each(|token| replay(&mut builder, token))?,
+            }
         }
     }
     Ok(builder.finish())
-}
-
-fn raw_lines(text: &[u8]) -> RawLines {
-    let mut lines = RawLines::default();
-    text.split_inclusive(|&byte| byte == b'\n')
-        .for_each(|line| lines.push(&line[..line.len() - 1]));
-    lines
 }
 
 fn replay(builder: &mut Builder, token: Token) -> Result<(), Error> {

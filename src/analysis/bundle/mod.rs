@@ -110,20 +110,34 @@ pub fn encode(
     Ok([MAGIC, &[VERSION], &head, &data].concat())
 }
 
-impl Bundle {
-    pub fn decode(bytes: &[u8]) -> Result<Self, Error> {
+/// A bundle's two sections, checked and unpacked but not yet understood.
+pub struct Sections {
+    /// The state and the digest, as JSON.
+    pub head: Vec<u8>,
+    pub data: Vec<u8>,
+}
+
+impl Sections {
+    pub fn unpack(bytes: &[u8]) -> Result<Self, Error> {
         let mut rest = match bytes.strip_prefix(MAGIC) {
             Some([VERSION, rest @ ..]) => rest,
             Some(&[version, ..]) if version > VERSION => return Err(Error::Newer(version)),
             _ => return Err(Error::Damaged),
         };
-        let Head { state, digest } =
-            serde_json::from_slice(&section::unpack(&mut rest, Some(PRIMER))?)?;
+        let head = section::unpack(&mut rest, Some(PRIMER))?;
         let data = section::unpack(&mut rest, None)?;
-        if !rest.is_empty() {
-            return Err(Error::Damaged);
-        }
-        Ok(Self { trace: data::decode(&data)?, state, digest })
+        if rest.is_empty() { Ok(Self { head, data }) } else { Err(Error::Damaged) }
+    }
+
+    pub fn decode(&self) -> Result<Bundle, Error> {
+        let Head { state, digest } = serde_json::from_slice(&self.head)?;
+        Ok(Bundle { trace: data::decode(&self.data)?, state, digest })
+    }
+}
+
+impl Bundle {
+    pub fn decode(bytes: &[u8]) -> Result<Self, Error> {
+        Sections::unpack(bytes)?.decode()
     }
 }
 

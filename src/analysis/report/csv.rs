@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::analysis::{Backtrace, Outcome};
 use crate::faults::behavior::BoostReport;
-use crate::read::printable;
+use crate::words::printable;
 
 pub fn write(outcome: &Outcome) -> String {
     let (header, rows) = table(outcome);

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{Block, Cell};
-use crate::read::printable;
+use crate::words::printable;
 
 pub fn write(blocks: &[Block], warnings: &[&String]) -> String {
     let warnings = warnings.iter().map(|warning| format!("> {}", sentence(warning)));

@@ -6,7 +6,7 @@ mod pairs;
 mod pattern;
 mod prior;
 
-pub use pattern::{Pattern, times};
+pub use pattern::Pattern;
 
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;

@@ -8,6 +8,7 @@ use itertools::Itertools;
 use super::Pattern;
 use crate::anomalies::alphabet::{END, START, Symbol};
 use crate::anomalies::groups::{Groups, total};
+use crate::bits::members;
 
 /// Only the commonest events are paired, so that a set of them is one word.
 const PAIRED: usize = 64;
@@ -23,14 +24,6 @@ const KINDS: [Kind; 4] = [Pattern::Without, Pattern::Before, Pattern::Repeats, P
 
 /// For each kind, the second events with which a segment has it.
 type Relations = [Set; KINDS.len()];
-
-fn members(mut set: Set) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let member = (set != 0).then(|| set.trailing_zeros() as usize);
-        set &= set.wrapping_sub(1);
-        member
-    })
-}
 
 pub struct Pairs {
     /// The paired events. The first is the start mark, so lacking an event is a pair too.

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::anomalies::alphabet::{Alphabet, END, START, Symbol, marked};
-use crate::words::number;
+use crate::words::{number, times};
 
 /// Something that a segment has or lacks. Events include the start and end marks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -31,15 +31,6 @@ pub enum Pattern {
     TookOver(u32),
     /// It belongs to the behaviour that began at this segment.
     Shifted(u32),
-}
-
-/// `once`, `twice`, `3 times`.
-pub fn times(count: u32) -> String {
-    match count {
-        1 => "once".into(),
-        2 => "twice".into(),
-        _ => format!("{} times", number(count)),
-    }
 }
 
 impl Pattern {

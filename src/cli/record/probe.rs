@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
 
 use super::compile;
+use crate::words::hex;
 
 /// A file's path in `probes/`, and its text.
 type Embedded = (&'static str, &'static str);
@@ -101,5 +102,5 @@ pub(super) fn create(path: &Path, write: impl FnOnce(&Path) -> Result<()>) -> Re
 
 pub(super) fn fingerprint(parts: impl Iterator<Item = impl AsRef<[u8]>>) -> String {
     let hash = parts.fold(Sha256::new(), Digest::chain_update).finalize();
-    hash[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+    hex(&hash[..8])
 }

@@ -6,7 +6,7 @@ use ts_rs::TS;
 use super::GraphCounts;
 use super::features::Features;
 use super::sample::Sample;
-use crate::svm::{Fit, two_class_from};
+use crate::svm::{Fit, two_class};
 
 /// The SVM's C, for feature vectors of mean squared length 1.
 const COST: f64 = 10.0;
@@ -40,7 +40,7 @@ fn train_on(features: &Features, included: impl Fn(usize) -> bool, near: &[f64])
     for (cost, &failing) in costs.iter_mut().zip(&features.failing) {
         *cost *= f64::midpoint(sizes[0], sizes[1]) / sizes[usize::from(failing)].max(1.0);
     }
-    two_class_from(features, &features.failing, &costs, near)
+    two_class(features, &features.failing, &costs, near)
 }
 
 /// Whether a decision value says "failing".

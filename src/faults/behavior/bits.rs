@@ -1,5 +1,7 @@
 //! Rows of bits in one allocation. Words have 64 bits on every target, which wasm counts quickest.
 
+pub(super) use crate::bits::ones;
+
 const WORD: usize = u64::BITS as usize;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -111,18 +113,6 @@ pub(super) fn is_subset(part: &[u64], whole: &[u64]) -> bool {
 #[inline(always)]
 pub(super) fn intersect(row: &mut [u64], other: &[u64]) {
     row.iter_mut().zip(other).for_each(|(word, other)| *word &= other);
-}
-
-/// The places of the set bits, in rising order.
-#[inline]
-pub(super) fn ones(words: impl IntoIterator<Item = u64>) -> impl Iterator<Item = usize> {
-    words.into_iter().enumerate().flat_map(|(at, mut word)| {
-        std::iter::from_fn(move || {
-            let bit = (word != 0).then(|| word.trailing_zeros() as usize)?;
-            word &= word - 1;
-            Some(at * WORD + bit)
-        })
-    })
 }
 
 #[cfg(test)]

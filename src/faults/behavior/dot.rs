@@ -6,6 +6,7 @@ use petgraph::graph::{DiGraph, EdgeReference, NodeIndex};
 use petgraph::visit::EdgeRef;
 
 use super::{EdgeKind, GraphView};
+use crate::words::printable;
 
 /// An edge is coloured once the shares of failing and passing runs with it differ by this much.
 const NOTABLE_CONTRAST: f64 = 0.2;
@@ -47,6 +48,5 @@ impl GraphView {
 
 /// petgraph escapes quotes and backslashes. Graphviz also reads entities, and stops at a NUL.
 fn literal(name: &str) -> String {
-    let visible = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.into() };
-    name.chars().map(visible).collect::<String>().replace('&', "&amp;")
+    printable(name).replace('&', "&amp;")
 }

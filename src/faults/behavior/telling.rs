@@ -14,7 +14,7 @@ use super::graph::{Edge, EdgeKind, GraphSet, sorted_set};
 use super::order::places_by_falling;
 use super::sample::Sample;
 use crate::trace::Trace;
-use crate::words::{counted, number};
+use crate::words::{counted, number, quoted};
 
 const SUBGRAPHS: usize = 3;
 /// The least share of the failing graphs that a telling subgraph is in.
@@ -95,10 +95,10 @@ fn key_edges(graphs: &GraphSet, edges: &[usize], mut passing: Vec<u64>) -> Vec<u
 }
 
 fn phrase(trace: &Trace, Edge { from, to, kind }: Edge) -> String {
-    let (first, second) = (&trace.names[from], &trace.names[to]);
+    let (first, second) = (quoted(&trace.names[from]), quoted(&trace.names[to]));
     match kind {
-        EdgeKind::Call => format!("`{first}` calls `{second}`"),
-        EdgeKind::Transition if from == to => format!("`{first}` runs twice in a row"),
-        EdgeKind::Transition => format!("`{second}` follows `{first}`"),
+        EdgeKind::Call => format!("{first} calls {second}"),
+        EdgeKind::Transition if from == to => format!("{first} runs twice in a row"),
+        EdgeKind::Transition => format!("{second} follows {first}"),
     }
 }

@@ -1,5 +1,7 @@
 //! Statements about a pattern's count, and how well they tell failing runs from passing ones.
 
+use smallvec::SmallVec;
+
 use super::exclude::Excluded;
 use super::profile::{PatternId, Profile};
 use super::steps::Pattern;
@@ -102,7 +104,7 @@ pub struct Clues {
 #[derive(Clone, Default)]
 struct Histogram {
     /// Rising thresholds above 1, each with the runs whose count lies from it up to the next.
-    bins: Vec<(u32, Tally)>,
+    bins: SmallVec<[(u32, Tally); 1]>,
     occurs: Tally,
     total: u64,
     most: u32,

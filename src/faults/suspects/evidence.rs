@@ -4,7 +4,7 @@ use super::clues::{Bound, Clue, Tally};
 use super::profile::Profile;
 use super::steps::{Pattern, Step};
 use crate::trace::{Name, Names};
-use crate::words::{counted, number};
+use crate::words::{counted, number, quoted, times};
 
 /// `all` counts the runs that were compared, and `group` says which failing runs those are.
 pub fn sentence(
@@ -39,18 +39,10 @@ pub fn of_group(group: Option<usize>) -> String {
 pub fn listed(names: &Names, list: impl ExactSizeIterator<Item = Name>) -> String {
     const SHOWN: usize = 3;
     let hidden = list.len().saturating_sub(SHOWN);
-    let mut words: Vec<_> = list.take(SHOWN).map(|name| format!("`{}`", &names[name])).collect();
+    let mut words: Vec<_> = list.take(SHOWN).map(|name| quoted(&names[name])).collect();
     words.extend((hidden > 0).then(|| format!("{} more", number(hidden))));
     let last = words.pop().unwrap_or_default();
     if words.is_empty() { last } else { format!("{} and {last}", words.join(", ")) }
-}
-
-fn times(count: u32) -> String {
-    match count {
-        1 => "once".into(),
-        2 => "twice".into(),
-        _ => counted(count, "time"),
-    }
 }
 
 struct Words<'a> {
@@ -118,7 +110,7 @@ impl Words<'_> {
     }
 
     fn quoted(&self, name: Name) -> String {
-        format!("`{}`", &self.names[name])
+        quoted(&self.names[name])
     }
 
     fn owner(&self) -> String {

@@ -47,27 +47,28 @@ impl Step {
     }
 }
 
-/// The most steps in a pattern.
-const LONGEST: usize = 3;
-
 /// Steps in a row in one activation. A shorter pattern begins with [`Step::Unknown`].
 #[derive(Clone, Copy, Debug)]
 pub struct Pattern {
     /// The function that takes the steps. Steps outside every frame have none.
     pub owner: Option<Name>,
-    steps: [Step; LONGEST],
+    steps: [Step; Self::LONGEST],
 }
 
 impl Pattern {
+    /// The most steps in a pattern.
+    pub const LONGEST: usize = 3;
+
     pub fn new(owner: Option<Name>, steps: &[Step]) -> Self {
-        let empty = Self { owner, steps: [Step::Unknown; LONGEST] };
+        let empty = Self { owner, steps: [Step::Unknown; Self::LONGEST] };
         steps.iter().fold(empty, |pattern, &step| pattern.then(step))
     }
 
     /// The last steps once `step` is taken. No pattern spans a gap.
     pub fn then(self, step: Step) -> Self {
         let [_, second, third] = self.steps;
-        let steps = if step == Step::Unknown { [step; LONGEST] } else { [second, third, step] };
+        let steps =
+            if step == Step::Unknown { [step; Self::LONGEST] } else { [second, third, step] };
         Self { steps, ..self }
     }
 
@@ -78,17 +79,11 @@ impl Pattern {
     /// The pattern as one number, quick to hash and to sort: by owner, and then shorter ones first.
     pub fn key(&self) -> u128 {
         const STEP_BITS: u32 = NAME_BITS + 3;
-        const _: () = assert!(2 * NAME_BITS + LONGEST as u32 * STEP_BITS <= u128::BITS);
+        const _: () = assert!(2 * NAME_BITS + Pattern::LONGEST as u32 * STEP_BITS <= u128::BITS);
         let number = |name: Option<Name>| u128::from(name.map_or(0, |name| name.0 + 1));
         let append = |key, step: &Step| key << STEP_BITS | u128::from(step.code());
         let from = self.steps().first().and_then(|step| step.point());
         self.steps.iter().fold(number(self.owner), append) << NAME_BITS | number(from)
-    }
-
-    /// The pattern without its first step, unless nothing would be left.
-    pub fn shorter(&self) -> Option<Self> {
-        let rest = self.steps().get(1..).filter(|rest| !rest.is_empty())?;
-        Some(Self::new(self.owner, rest))
     }
 
     /// What gives the pattern a chance to occur: its first step or, for a lone step, the start.

@@ -4,6 +4,7 @@ use glob::Pattern;
 
 use super::{SuspectSettings, SuspectsError};
 use crate::trace::Location;
+use crate::words::file_name;
 
 pub const MOST_PATTERNS: usize = 200;
 const LONGEST_PATTERN: usize = 300;
@@ -85,10 +86,9 @@ impl<'a> Wildcards<'a> {
     }
 
     pub fn of_file(&self, file: &str) -> Vec<usize> {
-        let file_name = file.rsplit(['/', '\\']).next().unwrap_or(file);
         let mut matches = self.of_name(file);
         matches.extend(self.matching(Target::Path, &slashed(file)));
-        matches.extend(self.matching(Target::FileName, file_name));
+        matches.extend(self.matching(Target::FileName, file_name(file)));
         matches
     }
 

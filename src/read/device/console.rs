@@ -113,6 +113,10 @@ impl<'a, 'p> Console<'a, 'p> {
             self.tally.numbers += u64::from(sequence::points(text).next().is_some());
             return self.points(text, line);
         }
+        if terminal::is_plain(text) {
+            self.job.builder.source().raw.push(text);
+            return if text.is_empty() { Ok(()) } else { self.shown_line(Line { text, ..line }) };
+        }
         let mut shown = take(&mut self.shown);
         terminal::show(text, &mut shown);
         self.job.builder.source().raw.push(&shown);
@@ -256,12 +260,12 @@ impl<'a, 'p> Console<'a, 'p> {
     }
 
     fn points(&mut self, text: &[u8], line: Line) -> Result<(), Error> {
-        let mut any = line.cut_start || self.node.in_line;
-        for point in sequence::points(sequence::whole_points(text, line.cut_start, line.cut_end)) {
-            let point = self.points.name(point, self.job)?;
-            self.push(Event::Point(point))?;
-            any = true;
+        let whole = sequence::whole_points(text, line.cut_start, line.cut_end);
+        if let [first, rest @ ..] = self.points.of_line(whole, self.job)? {
+            self.node.push(Event::Point(*first), self.name, self.number, &mut self.job.builder)?;
+            rest.iter().try_for_each(|&point| self.job.builder.point(point))?;
         }
+        let any = line.cut_start || self.node.in_line;
         if any && !line.cut_end { self.push(Event::LineEnd) } else { Ok(()) }
     }
 
@@ -290,21 +294,6 @@ impl<'a, 'p> Console<'a, 'p> {
 
     #[inline]
     fn push(&mut self, event: Event) -> Result<(), Error> {
-        let was_in_gap = std::mem::replace(&mut self.node.in_gap, event == Event::Gap);
-        if was_in_gap && event == Event::Gap {
-            return Ok(());
-        }
-        match event {
-            Event::Point(_) => (self.node.running, self.node.in_line) = (true, true),
-            Event::LineEnd => self.node.in_line = false,
-            _ => {}
-        }
-        let (builder, number) = (&mut self.job.builder, self.number.max(1));
-        if let Some(name) = self.name {
-            builder.at_line(number);
-            builder.thread(name)?;
-        }
-        builder.at_line(number);
-        Ok(builder.push(event)?)
+        Ok(self.node.push(event, self.name, self.number, &mut self.job.builder)?)
     }
 }

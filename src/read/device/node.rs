@@ -2,6 +2,8 @@
 
 use super::time::{DAY, Form, Stamp};
 use super::tinyos::Debris;
+use crate::trace::limits::PastLimit;
+use crate::trace::{Builder, Event, Name};
 
 /// A logger may print its messages a little out of order.
 const UPTIME_SLACK: i64 = 1_000_000;
@@ -11,7 +13,7 @@ pub struct Node {
     /// It has printed a message since it last booted.
     pub running: bool,
     /// Its last event was a gap.
-    pub in_gap: bool,
+    in_gap: bool,
     /// It has printed points since its last line end.
     pub in_line: bool,
     pub debris: Debris,
@@ -21,6 +23,31 @@ pub struct Node {
 }
 
 impl Node {
+    /// Adds an event of this node, which has `name`, from the line with this number.
+    #[inline]
+    pub fn push(
+        &mut self,
+        event: Event,
+        name: Option<Name>,
+        line: u64,
+        builder: &mut Builder,
+    ) -> Result<(), PastLimit> {
+        let was_in_gap = std::mem::replace(&mut self.in_gap, event == Event::Gap);
+        if was_in_gap && event == Event::Gap {
+            return Ok(());
+        }
+        match event {
+            Event::Point(_) => (self.running, self.in_line) = (true, true),
+            Event::LineEnd => self.in_line = false,
+            _ => {}
+        }
+        builder.at_line(line.max(1));
+        if let Some(name) = name {
+            builder.thread(name)?;
+        }
+        builder.push(event)
+    }
+
     /// Notes the uptime on a line, and tells whether it shows that the node has booted again.
     pub fn uptime_fell(&mut self, uptime: Option<i64>) -> bool {
         let Some(uptime) = uptime else { return false };

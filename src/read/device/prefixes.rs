@@ -15,6 +15,7 @@
 //! | `%w`, `%d`, `%_` | any word, any digits, any blanks or none |
 
 use super::time::{self, Form, Stamp};
+use crate::bits::ones;
 use crate::trace::Label;
 
 /// What a row means, beyond its fields.
@@ -123,8 +124,9 @@ impl<'a> Prefixed<'a> {
         // More than any real stack, and a bound on the work for one line.
         const DEEPEST: usize = 6;
         for _ in 0..DEEPEST {
-            let rows = self.text.first().map_or(0, |&first| ROWS_BY_FIRST_BYTE[usize::from(first)]);
-            let mut rows = bits(rows).map(|row| ROWS[row]);
+            let rows =
+                self.text.first().map_or([0; 2], |&first| ROWS_BY_FIRST_BYTE[usize::from(first)]);
+            let mut rows = ones(rows).map(|row| ROWS[row]);
             let Some((found, role)) =
                 rows.find_map(|(row, role)| Some((fit(row, self.text)?, role)))
             else {
@@ -167,8 +169,8 @@ impl<'a> Prefixed<'a> {
 }
 
 /// For each byte, the set of rows that can begin with it.
-static ROWS_BY_FIRST_BYTE: [u128; 256] = {
-    let mut sets = [0; 256];
+static ROWS_BY_FIRST_BYTE: [[u64; 2]; 256] = {
+    let mut sets = [[0; 2]; 256];
     let mut at = 0;
     while at < ROWS.len() * 256 {
         let (row, byte) = (at / 256, (at % 256) as u8);
@@ -178,19 +180,11 @@ static ROWS_BY_FIRST_BYTE: [u128; 256] = {
             [b'%', ..] => byte.is_ascii_digit(),
             row => row[0] == byte,
         };
-        sets[byte as usize] |= (can_begin as u128) << row;
+        sets[byte as usize][row / 64] |= (can_begin as u64) << (row % 64);
         at += 1;
     }
     sets
 };
-
-fn bits(mut set: u128) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (set != 0).then(|| set.trailing_zeros() as usize);
-        set &= set.wrapping_sub(1);
-        lowest
-    })
-}
 
 /// No field is longer, so that a row fails quickly on a long line.
 const FIELD_BYTES: usize = 64;

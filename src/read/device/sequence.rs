@@ -1,27 +1,62 @@
 //! The trace points on a line.
 
+use std::ops::Range;
+
+use foldhash::HashMap;
+
 use crate::read::Error;
 use crate::read::job::Job;
 use crate::trace::Name;
 
-/// The names of points, with those of small numbers at hand.
+/// A device prints the same lines again and again, so this many are remembered whole.
+const RECENT_LINES: usize = 1 << 13;
+const LONGEST_RECENT_LINE: usize = 1 << 10;
+
+/// The names of points, with those of small numbers and of recent lines at hand.
 #[derive(Default)]
-pub struct Points(Vec<Option<Name>>);
+pub struct Points {
+    small: Vec<Option<Name>>,
+    /// Where each line's points are in `names`.
+    recent: HashMap<Box<[u8]>, Range<usize>>,
+    names: Vec<Name>,
+}
 
 impl Points {
+    /// The points of a line. They last until the next line is given.
+    pub fn of_line(&mut self, line: &[u8], job: &mut Job) -> Result<&[Name], Error> {
+        if let Some(range) = self.recent.get(line) {
+            return Ok(&self.names[range.clone()]);
+        }
+        if self.recent.len() == RECENT_LINES
+            || self.names.len() > RECENT_LINES * LONGEST_RECENT_LINE
+        {
+            self.recent.clear();
+            self.names.clear();
+        }
+        let start = self.names.len();
+        for point in points(line) {
+            let name = self.name(point, job)?;
+            self.names.push(name);
+        }
+        if line.len() <= LONGEST_RECENT_LINE {
+            self.recent.insert(line.into(), start..self.names.len());
+        }
+        Ok(&self.names[start..])
+    }
+
     #[inline]
-    pub fn name(&mut self, point: &[u8], job: &mut Job) -> Result<Name, Error> {
+    fn name(&mut self, point: &[u8], job: &mut Job) -> Result<Name, Error> {
         const MOST_DIGITS: usize = 4;
         if point.len() > MOST_DIGITS || !point.iter().all(u8::is_ascii_digit) {
             return job.name(point);
         }
         // The leading 1 tells `07` from `7`.
         let at = point.iter().fold(1, |number, digit| number * 10 + usize::from(digit - b'0'));
-        if let Some(&Some(name)) = self.0.get(at) {
+        if let Some(&Some(name)) = self.small.get(at) {
             return Ok(name);
         }
-        self.0.resize(self.0.len().max(at + 1), None);
-        Ok(*self.0[at].insert(job.name(point)?))
+        self.small.resize(self.small.len().max(at + 1), None);
+        Ok(*self.small[at].insert(job.name(point)?))
     }
 }
 

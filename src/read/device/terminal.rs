@@ -6,9 +6,6 @@ const ESCAPE: u8 = 0x1b;
 /// cursor is moved back over.
 pub fn show(mut line: &[u8], shown: &mut Vec<u8>) {
     shown.clear();
-    if is_plain(line) {
-        return shown.extend_from_slice(line);
-    }
     while let Some(at) = line.iter().position(|byte| matches!(*byte, ESCAPE | 0 | 8 | 0xc2)) {
         shown.extend_from_slice(&line[..at]);
         let (back, rest) = match &line[at..] {

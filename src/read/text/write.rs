@@ -3,8 +3,8 @@
 use std::io::{self, BufWriter, Write};
 
 use super::{BASELINE, CUT_ENDS, LINE_END, SEQUENCE, name_and_label};
-use crate::read::printable;
 use crate::trace::{Event, Label, Run, Trace};
+use crate::words::printable;
 
 /// Writes a trace in the text format. Control characters in names are written as escapes, so that
 /// no name can forge a line.

@@ -16,6 +16,7 @@ use super::job::{Flaw, Job};
 use super::stream::Stream;
 use super::{Error, uftrace};
 use crate::trace::{Event, Name, limits};
+use crate::words::file_name;
 
 const NOT_A_CALL: Flaw =
     Flaw { verb: "Skipped", noun: "event", detail: "of other kinds, such as counters and flows" };
@@ -145,7 +146,6 @@ fn without_id(thread: &str) -> &str {
 
 /// The name without what depends on where the program was checked out, if it has such a part.
 fn portable(name: &str) -> Option<String> {
-    let file_name = |path| str::rsplit(path, ['/', '\\']).next().unwrap_or(path);
     let file_of = |place| {
         let (file, line) = str::rsplit_once(place, ':')?;
         line.parse::<u32>().ok().map(|_| file)

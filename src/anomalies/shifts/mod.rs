@@ -2,27 +2,21 @@
 //!
 //! No outlier ranking can: behaviour that takes over the trace becomes the ordinary one.
 
+mod search;
+
 use std::cmp::Reverse;
 
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
-use libm::log;
 
 use super::Shift;
-use super::alphabet::quoted;
 use super::capture::Capture;
-use super::lists::Lists;
 use super::patterns::Pattern;
-use super::stats::{Share, percent};
+use super::stats::percent;
 use crate::trace::Trace;
-use crate::words::number;
+use crate::words::{number, quoted};
+use search::Search;
 
-/// The fewest segments on either side of a shift.
-const SHORTEST_SIDE: usize = 12;
-/// A pattern's share of the segments must move by this much.
-const LEAST_CHANGE: f64 = 0.4;
-/// The log-likelihood ratio that a shift needs, beyond the logarithm of the places tried.
-const LEAST_EVIDENCE: f64 = 12.0;
 /// Each side must last this many times as long as any spell of it on the other side. Otherwise the
 /// device is only switching between modes.
 const OUTLASTS: usize = 8;
@@ -35,20 +29,14 @@ const PRIORS: (f64, f64) = (0.5, 0.4);
 /// Every node's shifts, in order. What came with the longest-lasting one joins the capture's
 /// patterns, so that it is reviewed first.
 pub fn find(capture: &mut Capture, trace: &Trace) -> Vec<Shift> {
-    let plain =
-        (0..capture.groups.len()).map(|group| capture.plain_patterns(group).map(|it| it as u32));
-    let mut search = Search {
-        capture,
-        plain: plain.collect(),
-        tallies: vec![Tally::default(); capture.patterns.all.len()],
-    };
+    let mut search = Search::new(capture);
     let (of_nodes, mut changes) = (capture.segments.of_nodes(), Vec::new());
     for segments in of_nodes.iter() {
         let (mut stretches, most) = (vec![segments], changes.len() + MOST_PER_NODE);
         while changes.len() < most
             && let Some(stretch) = stretches.pop()
         {
-            if let Some(change) = search.split(stretch) {
+            if let Some(change) = search.split(stretch).filter(|change| change.lasts(capture)) {
                 stretches.extend([change.before, change.after]);
                 changes.push(change);
             }
@@ -64,88 +52,6 @@ pub fn find(capture: &mut Capture, trace: &Trace) -> Vec<Shift> {
     }
     shifts.sort_by_key(|shift| shift.segment);
     shifts
-}
-
-/// One pattern along a stretch of segments.
-#[derive(Clone, Copy, Default)]
-struct Tally {
-    total: u32,
-    so_far: u32,
-    /// The split that sets its shares furthest apart: how far, where, and the count before it.
-    best: (f64, usize, u32),
-}
-
-impl Tally {
-    #[inline]
-    fn try_split(&mut self, split: Split) {
-        let excess = f64::from(self.so_far) - f64::from(self.total) * split.share;
-        let distance = excess * excess * split.weight;
-        if distance > self.best.0 {
-            self.best = (distance, split.at, self.so_far);
-        }
-    }
-}
-
-/// A place to split a stretch.
-#[derive(Clone, Copy)]
-struct Split {
-    at: usize,
-    /// The share of the stretch that comes before it.
-    share: f64,
-    /// One over the variance of a count up to it, but for a constant. 0 too near either end.
-    weight: f64,
-}
-
-impl Split {
-    fn new(at: usize, length: usize) -> Self {
-        let share = at as f64 / length as f64;
-        let allowed = at >= SHORTEST_SIDE && at + SHORTEST_SIDE <= length;
-        Self { at, share, weight: if allowed { 1.0 / (share * (1.0 - share)) } else { 0.0 } }
-    }
-}
-
-struct Search<'a> {
-    capture: &'a Capture,
-    /// Each group's events and single steps.
-    plain: Lists,
-    /// By pattern. All zero between searches, so that a short stretch costs little.
-    tallies: Vec<Tally>,
-}
-
-impl Search<'_> {
-    /// The clearest lasting change in a stretch.
-    fn split<'a>(&mut self, stretch: &'a [u32]) -> Option<Change<'a>> {
-        let (capture, length) = (self.capture, stretch.len());
-        let patterns = |&segment: &u32| {
-            self.plain[capture.segments.group_at(segment)].iter().map(|&it| it as usize)
-        };
-        let mut seen = Vec::new();
-        for pattern in stretch.iter().flat_map(patterns) {
-            seen.extend((self.tallies[pattern].total == 0).then_some(pattern));
-            self.tallies[pattern].total += 1;
-        }
-        for (at, segment) in stretch.iter().enumerate() {
-            let around = [at, at + 1].map(|at| Split::new(at, length));
-            for pattern in patterns(segment) {
-                let tally = &mut self.tallies[pattern];
-                tally.try_split(around[0]);
-                tally.so_far += 1;
-                tally.try_split(around[1]);
-            }
-        }
-        let changes = seen.into_iter().filter_map(|pattern| {
-            let Tally { total, best: (_, at, early), .. } =
-                std::mem::take(&mut self.tallies[pattern]);
-            let before = Share::new(early, at as f64);
-            let after = Share::new(total - early, (length - at) as f64);
-            let large = at > 0 && (before.rate() - after.rate()).abs() >= LEAST_CHANGE;
-            large.then(|| (before.contrast(after), at, pattern))
-        });
-        let (evidence, at, pattern) = changes.max_by(|a, b| a.0.total_cmp(&b.0))?;
-        let clear = evidence >= LEAST_EVIDENCE + log(length as f64);
-        let (before, after) = stretch.split_at(at);
-        Some(Change { before, after, pattern }).filter(|change| clear && change.lasts(capture))
-    }
 }
 
 /// Two stretches of a node's segments, and the pattern that tells them apart.

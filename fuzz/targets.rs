@@ -1,0 +1,116 @@
+//! What libFuzzer tries. `fuzz/run` names the target in `FUZZ_TARGET`.
+#![cfg(not(target_arch = "wasm32"))]
+#![expect(unsafe_code, reason = "libFuzzer calls through C")]
+
+use std::sync::LazyLock;
+
+use tracesift::analysis::bundle::{self, Bundle, Contents, Sections};
+use tracesift::analysis::link::{self, Target};
+use tracesift::analysis::report::Export;
+use tracesift::analysis::{Analysis, State, View};
+use tracesift::progress::QUIET;
+use tracesift::read::{self, Input, Options};
+use tracesift::trace::Trace;
+
+/// Larger traces would only make each try slower.
+const MOST_ANALYSED_EVENTS: u64 = 2000;
+
+static TARGET: LazyLock<fn(&[u8])> =
+    LazyLock::new(|| match std::env::var("FUZZ_TARGET").as_deref() {
+        Ok("read") => reading,
+        Ok("link") => links,
+        Ok("bundle") => bundles,
+        other => panic!("there is no target {other:?}"),
+    });
+
+fn read(bytes: &[u8]) -> Result<Trace, read::Error> {
+    // With a companion, the bytes may also be an ELF file, a JUnit report or a table of labels.
+    let inputs = vec![Input::from_bytes("input", bytes), Input::from_bytes("t1", *b"E 0x101\n")];
+    read::read(inputs, &Options::default(), QUIET)
+}
+
+/// What was read can be written and read again, as text and as a bundle.
+fn reading(bytes: &[u8]) {
+    let Ok(trace) = read(bytes) else { return };
+    let mut text = Vec::new();
+    read::write_text(&trace, &mut text).expect("memory can be written");
+    let again = read::read(vec![Input::from_bytes("text", text)], &Options::default(), QUIET);
+    assert_eq!(again.map(|again| again.event_count()), Ok(trace.event_count()));
+    let stored = bundle::encode(&trace, &State::default(), None, Contents::ALL);
+    let opened = stored.and_then(|bytes| Bundle::decode(&bytes)).expect("a bundle opens");
+    assert_eq!((opened.trace.bodies, opened.trace.runs), (trace.bodies, trace.runs));
+}
+
+/// The text of a link, and the framing of a bundle.
+fn links(bytes: &[u8]) {
+    if let Ok(Target::Inline { bundle }) = link::parse(&String::from_utf8_lossy(bytes)) {
+        let _ = Bundle::decode(&bundle);
+    }
+    let _ = Bundle::decode(bytes);
+}
+
+/// A forged bundle, as its head, a line feed and its data, since anyone can make checksums fit.
+/// Whatever opens can be analysed and reported.
+fn bundles(bytes: &[u8]) {
+    let Some(end) = bytes.iter().position(|&byte| byte == b'\n') else { return };
+    let sections = Sections { head: bytes[..end].into(), data: bytes[end + 1..].into() };
+    let Ok(Bundle { trace, state, .. }) = sections.decode() else { return };
+    if trace.event_count() > MOST_ANALYSED_EVENTS {
+        return;
+    }
+    let Ok(analysis) = Analysis::new(trace, state, QUIET) else { return };
+    analysis.overview();
+    analysis.bundle(Contents::ALL).expect("what opens can be shared on");
+    let Ok(outcome) = analysis.outcome(Some(3)) else { return };
+    for format in [Export::Markdown, Export::Csv, Export::Sarif] {
+        let _ = analysis.export(&outcome, format);
+    }
+    if analysis.state().view.is_of_anomalies() {
+        let anomalies = analysis.anomalies().expect("it has a result");
+        let _ = (anomalies.timeline(10), anomalies.map());
+    } else if let Ok(Some(suspect)) = analysis.suspect() {
+        let _ = analysis.comparison(&suspect, None, 10);
+    }
+}
+
+/// Writes first inputs for `link` and `bundle`, from the traces in `folders`.
+fn write_seeds(work: &str, folders: &str) -> std::io::Result<()> {
+    use View::*;
+    let mut views = [Suspects, Anomalies, Backtrace, Boost, Graph, Classifier].into_iter().cycle();
+    let mut files = Vec::new();
+    for folder in folders.split(' ') {
+        for entry in std::fs::read_dir(folder)? {
+            files.push(std::fs::read(entry?.path())?);
+        }
+    }
+    let labelled = (0..12).map(|run| {
+        let (label, callee) = [("pass", run % 4), ("fail", 4 + run % 3)][run % 2];
+        format!("# run t{run} {label}\n> main\n. a.c:{run}\n> f{callee}\n> g\n< g\n< main\n")
+    });
+    files.extend(vec![labelled.collect::<String>().into_bytes(); 6]);
+    for (number, trace) in files.iter().filter_map(|file| read(file).ok()).enumerate() {
+        let state = State { view: views.next().unwrap_or_default(), ..State::default() };
+        let bytes = bundle::encode(&trace, &state, None, Contents::ALL).expect("a seed is small");
+        let Sections { head, data } = Sections::unpack(&bytes).expect("it was just made");
+        std::fs::write(format!("{work}/bundle/{number}"), [head, data].join(&b'\n'))?;
+        let link = link::Link::new("", &bytes).expect("a seed is small");
+        std::fs::write(format!("{work}/link/{number}"), link.url)?;
+        std::fs::write(format!("{work}/link/{number}.tracesift"), bytes)?;
+    }
+    Ok(())
+}
+
+#[unsafe(export_name = "LLVMFuzzerInitialize")]
+extern "C" fn initialize() -> i32 {
+    let [work, seeds] = ["FUZZ_WORK", "FUZZ_SEEDS"].map(|name| std::env::var(name).expect(name));
+    write_seeds(&work, &seeds).expect("the seeds can be written");
+    0
+}
+
+/// # Safety
+/// `data` points to `size` bytes.
+#[unsafe(export_name = "LLVMFuzzerTestOneInput")]
+unsafe extern "C" fn test_one_input(data: *const u8, size: usize) -> i32 {
+    TARGET(unsafe { std::slice::from_raw_parts(data, size) });
+    0
+}
