@@ -36,8 +36,8 @@ fn reading(bytes: &[u8]) {
     read::write_text(&trace, &mut text).expect("memory can be written");
     let again = read::read(vec![Input::from_bytes("text", text)], &Options::default(), QUIET);
     assert_eq!(again.map(|again| again.event_count()), Ok(trace.event_count()));
-    let stored = bundle::encode(&trace, &State::default(), None, Contents::ALL);
-    let opened = stored.and_then(|bytes| Bundle::decode(&bytes)).expect("a bundle opens");
+    let stored = Sections::of(&trace, &State::default(), None, Contents::ALL);
+    let opened = stored.and_then(|sections| sections.decode()).expect("a bundle opens");
     assert_eq!((opened.trace.bodies, opened.trace.runs), (trace.bodies, trace.runs));
 }
 
@@ -60,7 +60,8 @@ fn bundles(bytes: &[u8]) {
     }
     let Ok(analysis) = Analysis::new(trace, state, QUIET) else { return };
     analysis.overview();
-    analysis.bundle(Contents::ALL).expect("what opens can be shared on");
+    Sections::of(analysis.trace(), analysis.state(), None, Contents::ALL)
+        .expect("what opens can be shared on");
     let Ok(outcome) = analysis.outcome(Some(3)) else { return };
     for format in [Export::Markdown, Export::Csv, Export::Sarif] {
         let _ = analysis.export(&outcome, format);

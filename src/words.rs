@@ -32,6 +32,24 @@ pub fn quoted(name: &str) -> String {
     format!("`{}`", name.replace('`', "'"))
 }
 
+/// Asks, in brackets, whether the one of `known` that is most like `asked` was meant, if any is.
+pub fn suggestion<'a>(asked: &str, known: impl Iterator<Item = &'a str>) -> String {
+    const LEAST_LIKENESS: f64 = 0.7;
+    /// Comparing takes the product of two lengths.
+    const LONGEST: usize = 200;
+    let asked = asked.trim_matches('*').to_lowercase();
+    let likeness = |name: &str| {
+        let name = name.to_lowercase();
+        let alike = strsim::normalized_levenshtein(&asked, &name);
+        if name.contains(&asked) { 1.0 + alike } else { alike }
+    };
+    let tried = known.filter(|name| name.len().max(asked.len()) <= LONGEST);
+    match tried.map(|name| (likeness(name), name)).min_by(|a, b| b.0.total_cmp(&a.0)) {
+        Some((LEAST_LIKENESS.., name)) => format!(" (did you mean {}?)", quoted(name)),
+        _ => String::new(),
+    }
+}
+
 /// The last part of a path from any system.
 pub fn file_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
@@ -41,11 +59,12 @@ pub fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-/// `text` with its control characters written as escapes, so that it stays one line of text in a
-/// file or a terminal.
+/// `text` with its control characters written as escapes, so that it stays one line of text, in
+/// its own order, in a file or a terminal.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let is_control = |letter: char| {
-        letter.is_control() && letter != '\t' || matches!(letter, '\u{2028}' | '\u{2029}')
+        letter.is_control() && letter != '\t'
+            || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
     if !text.contains(is_control) {
         return text.into();
@@ -59,6 +78,19 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_near_name_is_suggested() {
+        let of = |asked| suggestion(asked, ["main: sleep", "subtract", "Send"].into_iter());
+        assert_eq!(of("sleep"), " (did you mean `main: sleep`?)");
+        assert_eq!(of("substract"), " (did you mean `subtract`?)");
+        assert_eq!(of("divide"), "");
+    }
+
+    #[test]
+    fn a_name_cannot_turn_its_line_around() {
+        assert_eq!(printable("a\u{202e}b\n"), "a\\u{202e}b\\n");
+    }
 
     #[test]
     fn counts_read_as_people_write_them() {

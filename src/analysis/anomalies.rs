@@ -52,7 +52,11 @@ impl Analysis<'_> {
         let Ok(suspects) = Suspects::new(&segments, &settings, self.progress) else {
             return Ok(Vec::new());
         };
-        let query = ReportQuery { limit: Some(SHARED_BY_BUGS), ..ReportQuery::default() };
+        let query = ReportQuery {
+            limit: Some(SHARED_BY_BUGS),
+            of_segments: true,
+            ..ReportQuery::default()
+        };
         let report = suspects.report(&segments, &query)?;
         Ok(if report.points.is_empty() { report.functions } else { report.points })
     }

@@ -60,8 +60,13 @@ impl Analysis<'_> {
         offset: usize,
         limit: Option<usize>,
     ) -> Result<SuspectReport> {
-        let query =
-            ReportQuery { group: self.failure_group(), search: search.into(), offset, limit };
+        let query = ReportQuery {
+            group: self.failure_group(),
+            search: search.into(),
+            offset,
+            limit,
+            of_segments: false,
+        };
         Ok(self.suspects()?.report(&self.trace, &query)?)
     }
 

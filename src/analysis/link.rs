@@ -106,7 +106,10 @@ impl Analysis<'_> {
             ),
             format!(
                 "The paths of {}, and the warnings from reading",
-                counted(self.trace.sources.len(), "input file")
+                counted(
+                    self.trace.sources.iter().filter(|it| !it.name.is_empty()).count(),
+                    "input file"
+                )
             ),
             format!("{} and {}", counted(verdicts.len(), "verdict"), counted(notes, "note")),
             "The title, the settings and the selected item".into(),

@@ -73,7 +73,7 @@ pub fn load(inputs: Vec<Input>, options: &read::Options, progress: Progress) -> 
         );
     }
     let mut trace = joined(own)?;
-    trace.sources.iter_mut().take(1).for_each(|source| source.warnings.append(&mut warnings));
+    trace.warn(warnings);
     let state = state.unwrap_or_else(|| suited_state(&trace, options));
     Ok(Loaded { trace, state, digest: None, from_bundle })
 }

@@ -94,7 +94,8 @@ impl Analysis<'_> {
     /// What the readers skipped or mended, each under its file's name.
     pub fn reading_warnings(&self) -> Vec<String> {
         let mut all = self.trace.sources.iter().flat_map(|source| {
-            source.warnings.iter().map(|warning| format!("{}: {warning}", source.name))
+            let colon = if source.name.is_empty() { "" } else { ": " };
+            source.warnings.iter().map(move |warning| format!("{}{colon}{warning}", source.name))
         });
         let mut warnings: Vec<_> = all.by_ref().take(MOST_WARNINGS).collect();
         if let rest @ 1.. = all.count() {

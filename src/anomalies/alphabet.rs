@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::{AnomalySettings, EventCount};
 use crate::trace::{Event, MASK, Trace};
-use crate::words::quoted;
+use crate::words::{quoted, suggestion};
 
 /// An entry, exit or point, or one of the two marks.
 pub type Symbol = u32;
@@ -80,9 +80,17 @@ impl Letter {
         let name = event.name().map_or("", |name| &trace.names[name]);
         let shown = settings.names.get(name).map_or(name, String::as_str);
         let (own, display) = (written(event, name), written(event, shown));
-        let names = [name, shown, &own, &display];
-        let ignored = settings.ignore.iter().any(|ignored| names.contains(&ignored.as_str()));
-        Self { event, own, display, count: 0, ignored }
+        let letter = Self { event, own, display, count: 0, ignored: false };
+        Self { ignored: settings.ignore.iter().any(|it| letter.goes_by(it)), ..letter }
+    }
+
+    /// The name of an entry or exit without its sign.
+    fn bare<'a>(&self, name: &'a str) -> &'a str {
+        &name[written(self.event, "").len()..]
+    }
+
+    fn goes_by(&self, name: &str) -> bool {
+        [&self.own, &self.display].into_iter().any(|own| own == name || self.bare(own) == name)
     }
 
     fn mark(name: &str) -> Self {
@@ -147,7 +155,7 @@ impl Alphabet {
 
     /// The display name without the sign of an entry or exit.
     pub fn bare(&self, symbol: Symbol) -> &str {
-        &self.display(symbol)[written(self.event(symbol), "").len()..]
+        self.letters[symbol as usize].bare(self.display(symbol))
     }
 
     /// An event within a sentence: in backticks unless it is a number, and shortened if it is long.
@@ -194,6 +202,25 @@ impl Alphabet {
     fn successor(&self, name: &str) -> Option<Symbol> {
         let template = || self.all().find(|&symbol| fits(name, self.own(symbol)));
         self.by_own_name.get(name).copied().or_else(template)
+    }
+
+    /// Asks whether an event was meant by a name that none has.
+    pub fn suggestion(&self, name: &str) -> String {
+        suggestion(name, self.all().map(|symbol| self.bare(symbol)))
+    }
+
+    /// A sentence for each setting that names no event.
+    pub fn unmatched(&self, settings: &AnomalySettings) -> Vec<String> {
+        let letters = &self.letters[MARKS..];
+        let absent =
+            settings.ignore.iter().filter(|name| !letters.iter().any(|it| it.goes_by(name)));
+        let absent = absent.map(|name| {
+            format!("There is no event {} to ignore{}.", quoted(name), self.suggestion(name))
+        });
+        let is_named = |letter: &Letter| settings.names.contains_key(letter.bare(&letter.own));
+        let unnamed =
+            !settings.names.is_empty() && !letters.is_empty() && !letters.iter().any(is_named);
+        absent.chain(unnamed.then(|| "None of the named trace points occurs.".into())).collect()
     }
 
     /// Every symbol but the marks.

@@ -23,6 +23,7 @@ impl Anomalies {
         let most = if brief { BRIEF } else { (usize::MAX, usize::MAX) };
         let display = |&symbol: &u32| self.capture.alphabet.display(symbol).into();
         let verdict = self.ranking.verdicts.get(&id);
+        let pattern = self.telling_patterns(id, 1).pop();
         Some(Group {
             id,
             rank,
@@ -31,7 +32,8 @@ impl Anomalies {
             segments: segments.iter().take(most.0).map(|&index| index as usize + 1).collect(),
             length: events.len(),
             events: events.iter().take(most.1).map(display).collect(),
-            reason: self.main_reason(id),
+            surprise: pattern.and_then(|pattern| self.capture.patterns.place(pattern, events)),
+            reason: self.main_reason(id, pattern),
             answer: self.ranking.answer(id),
             note: verdict.map(|(_, note)| note.clone()).unwrap_or_default(),
         })

@@ -97,7 +97,8 @@ impl Anomalies {
             (Patterns::new(&groups, alphabet.len()), groups::total(&groups.counts));
         let mut capture = Capture { alphabet, segments, groups, patterns, captured };
         progress("Ranking segments", 1, 3);
-        let summary = summary::summarise(trace, &mut capture, plan, most_trained);
+        let mut summary = summary::summarise(trace, &mut capture, plan, most_trained);
+        summary.warnings.extend(capture.alphabet.unmatched(settings));
         progress("Ranking segments", 2, 3);
         let Capture { alphabet, groups, patterns, .. } = &capture;
         let scorer = match settings.method {

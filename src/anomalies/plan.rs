@@ -132,7 +132,8 @@ fn resolve(trace: &Trace, alphabet: &Alphabet, segmenting: &Segmenting) -> Resul
     let find = |name: &str, of_function: &str| {
         let found = alphabet.find(name).or_else(|| alphabet.find(&format!("{of_function} {name}")));
         found.ok_or_else(|| {
-            format!("The event {} does not occur; choose another boundary.", quoted(name))
+            let (name, near) = (quoted(name), alphabet.suggestion(name));
+            format!("The event {name} does not occur{near}; choose another boundary.")
         })
     };
     Ok(match segmenting {
@@ -147,7 +148,10 @@ fn resolve(trace: &Trace, alphabet: &Alphabet, segmenting: &Segmenting) -> Resul
         Segmenting::TimeGap { micros } => Rule::Silence(*micros),
         Segmenting::Call { function } => match alphabet.find(&format!("> {function}")) {
             Some(enter) => Rule::Call(enter, alphabet.find(&format!("< {function}"))),
-            None => return Err(format!("The function {} is never called.", quoted(function))),
+            None => {
+                let (name, near) = (quoted(function), alphabet.suggestion(function));
+                return Err(format!("The function {name} is never called{near}."));
+            }
         },
     })
 }

@@ -50,9 +50,8 @@ impl Anomalies {
         chosen
     }
 
-    /// The strongest reason alone.
-    pub(super) fn main_reason(&self, group: usize) -> String {
-        let pattern = self.telling_patterns(group, 1).pop();
+    /// The sentence for the strongest pattern alone, if the group has one.
+    pub(super) fn main_reason(&self, group: usize, pattern: Option<usize>) -> String {
         pattern.map_or_else(|| self.frequency(group), |pattern| self.sentence(pattern))
     }
 

@@ -149,6 +149,8 @@ pub struct Group {
     /// How many events there are. A brief listing gives fewer in `events`.
     pub length: usize,
     pub events: Vec<String>,
+    /// The index of the event at which the main reason shows, or `length` if that is the end.
+    pub surprise: Option<usize>,
     /// The main reason to look at it, as a sentence.
     pub reason: String,
     pub answer: Option<Answer>,

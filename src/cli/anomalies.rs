@@ -7,10 +7,11 @@ use anyhow::{Context, Result, ensure};
 
 use super::inputs::{self, Inputs};
 use super::output::Output;
-use super::{live, one_of, review, set, sharing};
+use super::{live, one_of, review, set, sharing, terminal};
 use crate::analysis::{State, View};
 use crate::anomalies::{AnomalyKernel, AnomalyMethod, Segmenting};
 use crate::read;
+use crate::words::counted;
 
 const DEPARTS: u8 = 1;
 
@@ -21,7 +22,7 @@ Examples:
   tracesift anomalies mote.log
   tracesift anomalies mote.log --review --save mote.tracesift
   tracesift anomalies nightly.log --baseline good.log --check
-  tracesift anomalies - < /dev/ttyUSB0")]
+  stty -F /dev/ttyUSB0 57600 raw -echo; tracesift anomalies - < /dev/ttyUSB0")]
 pub struct Args {
     /// Judge one group at a time (bug, benign or skip), and re-rank after each answer
     #[arg(long)]
@@ -135,14 +136,21 @@ impl Args {
         let mut analysis = inputs::analysis(all, &options, choose)?;
         let is_thesis = analysis.state().settings.anomalies.method == AnomalyMethod::Thesis;
         if self.method.has_thesis_settings() && !is_thesis {
-            super::terminal::warning("--depth, --nu, --gamma and --kernel need --method thesis");
+            terminal::warning("--depth, --nu, --gamma and --kernel need --method thesis");
         }
 
+        if let unmatched @ 1.. = analysis.anomalies()?.tally().unmatched {
+            let verdicts = counted(unmatched, "verdict");
+            terminal::warning(&format!(
+                "no segment has the events of {verdicts}; was the cut the same?"
+            ));
+        }
         let summary = analysis.anomalies()?.summary();
         let compared = summary.baseline.as_ref().filter(|it| it.segments > 0);
         ensure!(
             !self.check || compared.is_some(),
-            "nothing could be checked: the baseline has no whole segment"
+            "nothing could be checked. {}",
+            summary.warnings.join(" ")
         );
         let departs = self.check && compared.is_some_and(|check| check.departs);
         let printed = if self.review {

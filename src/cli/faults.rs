@@ -68,6 +68,8 @@ pub struct ClassifyArgs {
 }
 
 /// Print the behavior graph in Graphviz's DOT
+///
+/// The text format is DOT here, and `--top` is the number of functions, by default all of them.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example, the 15 functions around the top suspect:

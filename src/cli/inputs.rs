@@ -1,6 +1,6 @@
 //! Turns paths into the core's inputs, and those into an analysis.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
@@ -13,7 +13,7 @@ use walkdir::WalkDir;
 
 use super::{bar, terminal};
 use crate::analysis::{self, Analysis, State, bundle};
-use crate::read::{self, FORMATS, Input};
+use crate::read::{self, Companion, FORMATS, Input};
 use crate::trace::Label;
 
 pub const STANDARD_INPUT: &str = "standard input";
@@ -64,7 +64,16 @@ impl Inputs {
 
     /// The files that only explain the traces.
     pub fn companions(&self) -> Result<Vec<Input>> {
-        at_all(self.labels.iter().chain(&self.elf))
+        let labels = self.labels.iter().map(|path| (path, Companion::Labels));
+        let mut inputs = Vec::new();
+        for (path, kind) in labels.chain(self.elf.iter().map(|path| (path, Companion::Program))) {
+            for mut input in at_all([path])? {
+                // A folder may hold other files too.
+                input.companion = (!path.is_dir()).then_some(kind);
+                inputs.push(input);
+            }
+        }
+        Ok(inputs)
     }
 
     pub fn all(&self) -> Result<Vec<Input>> {
@@ -75,23 +84,32 @@ impl Inputs {
         let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.into());
         let labelled: HashSet<_> =
             self.pass.iter().chain(&self.fail).map(|path| real(path)).collect();
+        let companions = self.companions()?;
+        let is_alone = given.clone().count() + companions.len() == 1;
+        let mut seen: HashMap<_, _> =
+            companions.iter().map(|it| (real(it.name.as_ref()), None)).collect();
         let mut inputs = Vec::new();
         for (path, label) in given {
-            // A file that is named twice is one run, with the label that names it most closely.
             let own = real(path);
-            let is_claimed = |input: &Input| {
-                let file = real(input.name.as_ref());
-                let mut closer = file.ancestors().take_while(|it| it.starts_with(&own));
-                closer.any(|it| labelled.contains(it) && (it != own || label.is_none()))
-            };
             for mut input in at_all([path])? {
-                if labelled.is_empty() || !is_claimed(&input) {
-                    input.label = label;
-                    inputs.push(input);
+                // A file that is named twice is one run, with the label that names it most closely.
+                if !is_alone {
+                    let file = real(input.name.as_ref());
+                    let mut closer = file.ancestors().take_while(|it| it.starts_with(&own));
+                    if closer.any(|it| labelled.contains(it) && (it != own || label.is_none())) {
+                        continue;
+                    }
+                    if let Some(earlier) = seen.insert(file, label) {
+                        let agree = earlier.zip(label).is_none_or(|(one, other)| one == other);
+                        ensure!(agree, "{} is given with both --pass and --fail", input.name);
+                        continue;
+                    }
                 }
+                input.label = label;
+                inputs.push(input);
             }
         }
-        inputs.extend(self.companions()?);
+        inputs.extend(companions);
         Ok(inputs)
     }
 
@@ -151,6 +169,7 @@ fn at(path: &Path) -> Result<Vec<Input>> {
 
 /// The files under `path` in order of name, but for hidden ones; or `path` itself.
 pub fn files_in(path: &Path) -> Result<Vec<PathBuf>> {
+    path.metadata().with_context(|| path.display().to_string())?;
     let walk = WalkDir::new(path).sort_by_file_name().into_iter();
     let visible = |entry: &walkdir::DirEntry| {
         entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")

@@ -3,7 +3,7 @@
 //! Each report reads all that has arrived afresh, so the last result is that of the same bytes in a file.
 
 use std::collections::HashSet;
-use std::io::{self, Read};
+use std::io::{self, Cursor, Read};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -45,24 +45,23 @@ pub fn follow(
     signal_hook::flag::register_conditional_default(SIGINT, interrupted.clone())?;
     signal_hook::flag::register(SIGINT, interrupted.clone())?;
     let chunks = read_ahead();
-    let (mut bytes, mut reported_length, mut told) = (Vec::new(), 0, HashSet::new());
+    let (mut bytes, mut reported_length, mut told) = (Arc::new(Vec::new()), 0, HashSet::new());
     let mut due = Instant::now() + SHORTEST_PAUSE;
     while !interrupted.load(Ordering::Relaxed) {
         let arrived = match chunks.recv_timeout(SHORTEST_PAUSE / 10) {
-            Ok(chunk) => chunk.map(|chunk| bytes.extend(chunk)).map_err(anyhow::Error::from),
+            Ok(chunk) => chunk.map(|chunk| Arc::make_mut(&mut bytes).extend(chunk)),
             Err(RecvTimeoutError::Timeout) => Ok(()),
             Err(RecvTimeoutError::Disconnected) => break,
         };
         // An unplugged board ends the capture, but does not void it.
-        if let Err(error) = arrived.and_then(|()| Ok(KEPT_BYTES.check(bytes.len() as u64)?)) {
+        if let Err(error) = arrived {
             terminal::warning(&format!("the capture ends here: {error}"));
             interrupted.store(true, Ordering::Relaxed);
             break;
         }
         if Instant::now() >= due && bytes.len() > reported_length {
             let began = Instant::now();
-            let inputs =
-                [&[Input::from_bytes(STANDARD_INPUT, whole_lines(&bytes))], others].concat();
+            let inputs = [&[input(&bytes, whole_lines(&bytes))], others].concat();
             // Too little may have arrived to be read yet, so an error ends nothing.
             if let Err(error) = report(inputs, options, &choose, &mut told)
                 && told.insert(Told::Unreadable)
@@ -75,17 +74,23 @@ pub fn follow(
     }
     // From here on, Ctrl-C ends the process.
     let cut = interrupted.swap(true, Ordering::Relaxed);
-    bytes.extend(chunks.try_iter().flatten().flatten());
-    Ok(Input::from_bytes(STANDARD_INPUT, if cut { whole_lines(&bytes) } else { &bytes }))
+    Arc::make_mut(&mut bytes).extend(chunks.try_iter().flatten().flatten());
+    Ok(input(&bytes, if cut { whole_lines(&bytes) } else { bytes.len() }))
 }
 
 /// Reads on a thread of its own, so that a device's buffer never fills during a report.
-fn read_ahead() -> mpsc::Receiver<io::Result<Vec<u8>>> {
+fn read_ahead() -> mpsc::Receiver<Result<Vec<u8>>> {
     let (sender, receiver) = mpsc::channel();
     std::thread::spawn(move || {
-        let mut buffer = vec![0; 1 << 16];
+        let (mut buffer, mut total) = (vec![0; 1 << 16], 0);
+        let mut next = || {
+            let length = io::stdin().read(&mut buffer)?;
+            total += length as u64;
+            KEPT_BYTES.check(total)?;
+            Ok(buffer[..length].to_vec())
+        };
         loop {
-            let chunk = io::stdin().read(&mut buffer).map(|length| buffer[..length].to_vec());
+            let chunk: Result<Vec<u8>> = next();
             let last = !chunk.as_ref().is_ok_and(|chunk| !chunk.is_empty());
             if sender.send(chunk).is_err() || last {
                 break;
@@ -95,9 +100,24 @@ fn read_ahead() -> mpsc::Receiver<io::Result<Vec<u8>>> {
     receiver
 }
 
-/// Half a line would look like a segment with events missing.
-fn whole_lines(bytes: &[u8]) -> &[u8] {
-    &bytes[..memchr::memrchr(b'\n', bytes).map_or(bytes.len(), |end| end + 1)]
+/// The first `length` bytes, without a copy of them.
+fn input(bytes: &Arc<Vec<u8>>, length: usize) -> Input {
+    #[derive(Clone)]
+    struct Start(Arc<Vec<u8>>, usize);
+    impl AsRef<[u8]> for Start {
+        fn as_ref(&self) -> &[u8] {
+            &self.0[..self.1]
+        }
+    }
+    let start = Start(bytes.clone(), length);
+    Input::new(STANDARD_INPUT, Some(length as u64), move || {
+        Ok(Box::new(Cursor::new(start.clone())))
+    })
+}
+
+/// The length without a last line that has no end, which would look like a segment with events missing.
+fn whole_lines(bytes: &[u8]) -> usize {
+    memchr::memrchr(b'\n', bytes).map_or(bytes.len(), |end| end + 1)
 }
 
 /// Tells of each shift, and of each group that reaches the top, once.

@@ -18,6 +18,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::analysis;
+use crate::faults::suspects::SuspectsError;
 use crate::read::write_text;
 
 const BAD_INPUT: u8 = 2;
@@ -72,6 +74,11 @@ pub fn main() -> ExitCode {
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             terminal::error(&format!("{error:#}"));
+            if lacks_labels(&error) {
+                terminal::note(
+                    "label runs with --pass, --fail or --labels; `tracesift anomalies` needs no labels",
+                );
+            }
             ExitCode::from(BAD_INPUT)
         }
     }
@@ -102,6 +109,13 @@ fn run(command: Command) -> Result<ExitCode> {
         }
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn lacks_labels(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<analysis::Error>().is_some_and(|error| {
+        error.is_missing_label()
+            || matches!(error, analysis::Error::Suspects(SuspectsError::NoLabels))
+    })
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {

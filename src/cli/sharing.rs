@@ -4,10 +4,10 @@ use std::cell::Cell;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
 use super::terminal;
-use crate::analysis::bundle::{Bundle, Contents};
+use crate::analysis::bundle::{Bundle, Contents, MAGIC};
 use crate::analysis::link::{self, Link};
 use crate::analysis::{Analysis, State};
 use crate::words::counted;
@@ -106,7 +106,11 @@ impl Sharing {
 }
 
 pub fn read(path: &Path) -> Result<Bundle> {
-    let read = || anyhow::Ok(Bundle::decode(&std::fs::read(path)?)?);
+    let read = || {
+        let bytes = std::fs::read(path)?;
+        ensure!(bytes.starts_with(MAGIC), "it is not a bundle; --save writes one");
+        Ok(Bundle::decode(&bytes)?)
+    };
     read().with_context(|| path.display().to_string())
 }
 
@@ -116,5 +120,9 @@ fn beside(path: &Path) -> Result<tempfile::NamedTempFile> {
     // Like any new file, and not private as temporary ones are.
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    Ok(builder.tempfile_in(path.parent().context("it is not a file's name")?)?)
+    let folder = path.parent().context("it is not a file's name")?;
+    // The library's own error would name the temporary file.
+    builder
+        .tempfile_in(folder)
+        .map_err(|error| anyhow!("its folder cannot be written to: {}", error.kind()))
 }

@@ -1,6 +1,6 @@
 //! Draws reports and messages. Colour reaches only a terminal, and names never act on one.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 
 use anstyle::{AnsiColor, Style};
 use itertools::Itertools;
@@ -44,7 +44,7 @@ pub fn print(blocks: &[Block]) -> io::Result<()> {
                 lines.extend((!lines.is_empty()).then(String::new));
                 lines.push(format!("{BOLD}{}{BOLD:#}", printable(heading)));
             }
-            Block::Sentence(text) => lines.push(printable(text).into()),
+            Block::Sentence(text) => lines.push(wrapped(text, "")),
             Block::Table { columns, rows } => lines.extend(table(columns, rows)),
             Block::Lines(text) => lines.extend(text.iter().map(|line| {
                 let style = if line.starts_with('>') { MARKED } else { Style::new() };
@@ -53,6 +53,14 @@ pub fn print(blocks: &[Block]) -> io::Result<()> {
         }
     }
     anstream::stdout().write_all((lines.join("\n") + "\n").as_bytes())
+}
+
+/// A sentence, broken between words to fit a terminal. Elsewhere it stays one line, for `grep`.
+fn wrapped(text: &str, indent: &str) -> String {
+    let width = if io::stdout().is_terminal() { textwrap::termwidth() } else { usize::MAX };
+    let options = textwrap::Options::new(width).initial_indent(indent).subsequent_indent(indent);
+    let options = options.break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation);
+    textwrap::fill(&printable(text), options)
 }
 
 fn table(columns: &[&str], rows: &[Vec<Cell>]) -> Vec<String> {
@@ -84,7 +92,7 @@ fn table(columns: &[&str], rows: &[Vec<Cell>]) -> Vec<String> {
     for row in rows {
         lines.push(line(row));
         if let Some(Cell::Sentence(text)) = row.last() {
-            lines.push(format!("        {DIM}{}{DIM:#}", printable(text)));
+            lines.push(format!("{DIM}{}{DIM:#}", wrapped(text, "        ")));
         }
     }
     lines

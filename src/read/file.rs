@@ -4,7 +4,7 @@ use std::io::Read;
 
 use super::elf::Symbols;
 use super::formats::LOG;
-use super::input::Choices;
+use super::input::{Choices, Companion};
 use super::job::Job;
 use super::labels::{Outcomes, junit, table};
 use super::stream::Stream;
@@ -16,6 +16,15 @@ use crate::words::file_name;
 const SOURCE_ENDINGS: &[&str] = &[
     "c", "h", "cc", "cpp", "hpp", "nc", "ino", "rs", "py", "js", "ts", "html", "css", "sh", "cmake",
 ];
+
+/// Where each has its mark, and the mark.
+const OTHER_ARCHIVES: [(usize, &[u8], &str); 4] = [
+    (257, b"ustar", "tar"),
+    (0, b"\xfd7zXZ", "xz"),
+    (4, b"1AY&SY", "bzip2"),
+    (0, b"7z\xbc\xaf", "7-Zip"),
+];
+const NOT_A_PROGRAM: &str = "it is not an ELF file; give the linked program that was traced";
 
 /// What a file turned out to be.
 pub enum Found {
@@ -50,36 +59,60 @@ fn has_ending(path: &str, endings: &[&str]) -> bool {
     endings.iter().any(|known| known.eq_ignore_ascii_case(ending))
 }
 
-/// `alone` is whether there is no other file that this one could be the labels of.
-pub fn read(name: &str, stored: impl Read, alone: bool, choices: &Choices) -> Result<Found, Error> {
-    match identify(name, stored, alone, choices) {
-        Ok(Found::Nothing(why)) => Ok(Found::Nothing(why.in_file(name))),
-        other => other.map_err(|error| error.in_file(name)),
+/// What is known of a file apart from its bytes.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub name: &'a str,
+    /// There is no other file that this one could be the labels of.
+    pub alone: bool,
+    pub companion: Option<Companion>,
+}
+
+pub fn read(stored: impl Read, context: Context, choices: &Choices) -> Result<Found, Error> {
+    let placed = |error: Error| error.in_file(context.name);
+    match (identify(stored, context, choices).map_err(placed)?, context.companion) {
+        (Found::Nothing(why), None) => Ok(Found::Nothing(placed(why))),
+        (Found::Nothing(why), Some(_)) => Err(placed(why)),
+        (Found::Labels(..), Some(Companion::Program)) => Err(placed(Error::new(NOT_A_PROGRAM))),
+        (Found::Program(..), Some(Companion::Labels)) => {
+            Err(placed(Error::new("it is a program, not a table or report of labels")))
+        }
+        (found, _) => Ok(found),
     }
 }
 
-fn identify(name: &str, stored: impl Read, alone: bool, choices: &Choices) -> Result<Found, Error> {
+fn identify(stored: impl Read, context: Context, choices: &Choices) -> Result<Found, Error> {
+    let Context { name, alone, companion } = context;
     let mut stream = Stream::open(stored)?;
     let head = stream.head();
     let nothing = |why: &str| Ok(Found::Nothing(Error::new(why)));
     let source =
         |format: &str| Source { name: name.into(), format: format.into(), ..Source::default() };
+    let is_packed = |(at, magic, _): &&(usize, &[u8], _)| {
+        head.get(*at..).is_some_and(|it| it.starts_with(magic))
+    };
     if head.trim_ascii().is_empty() {
-        return nothing("it is empty; check that the program or device wrote its trace");
+        return nothing(match companion {
+            Some(_) => "it is empty",
+            None => "it is empty; check that the program or device wrote its trace",
+        });
     } else if head.starts_with(b"PK\x03\x04") || head.starts_with(b"PK\x05\x06") {
         return Ok(Found::Zip(whole(stream)?));
-    } else if head.get(257..262) == Some(b"ustar") {
-        return nothing("it is a tar archive; unpack it and give the folder, or use zip");
+    } else if let Some((_, _, kind)) = OTHER_ARCHIVES.iter().find(is_packed) {
+        return nothing(&format!("it is packed with {kind}; unpack it, or use gzip, zstd or zip"));
     } else if head.starts_with(b"\x7fELF") {
         let symbols = Symbols::parse(&whole(stream)?);
         return Ok(symbols.map_or_else(Found::Nothing, |it| Found::Program(source("elf"), it)));
     } else if junit::recognises(head) {
         let outcomes = junit::read(&String::from_utf8_lossy(&whole(stream)?))?;
         return Ok(Found::Labels(source("junit"), outcomes));
+    } else if companion == Some(Companion::Program) {
+        return nothing(NOT_A_PROGRAM);
     }
     let recognised = FORMATS.iter().find(|it| (it.recognises)(head, choices));
     let may_be_table = recognised.is_some_and(|it| it.name == LOG) && !alone && !choices.insists();
-    if may_be_table && table::recognises(head) {
+    let may_be_table = may_be_table && !has_ending(name, SOURCE_ENDINGS);
+    if companion == Some(Companion::Labels) || may_be_table && table::recognises(head) {
         let (outcomes, warning) = table::read(&whole(stream)?)?;
         let source = Source { warnings: warning.into_iter().collect(), ..source("labels") };
         return Ok(Found::Labels(source, outcomes));

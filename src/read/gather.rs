@@ -109,11 +109,9 @@ impl Gathered {
         let tables = tables.collect_vec();
         labels::apply(&mut trace, &tables, &forced);
         let skipped = self.skipped.iter().filter_map(|why| why.file.as_deref()).collect_vec();
-        trace.sources[0].warnings.extend(labels::sentence(
-            "Found no trace in",
-            "other file",
-            &skipped,
-        ));
+        trace.warn(
+            labels::sentence("Found no trace in", "other file", &skipped).into_iter().collect(),
+        );
         Ok(trace)
     }
 

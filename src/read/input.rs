@@ -27,7 +27,16 @@ pub struct Input {
     pub label: Option<Label>,
     /// Its runs are a known-good baseline.
     pub baseline: bool,
+    /// The user has said that it is no trace, and what it is.
+    pub companion: Option<Companion>,
     pub(super) open: Arc<Open>,
+}
+
+/// A file that explains the traces.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Companion {
+    Labels,
+    Program,
 }
 
 impl Input {
@@ -37,7 +46,14 @@ impl Input {
         size: Option<u64>,
         open: impl Fn() -> io::Result<Box<dyn Read>> + Send + Sync + 'static,
     ) -> Self {
-        Self { name: name.into(), size, label: None, baseline: false, open: Arc::new(open) }
+        Self {
+            name: name.into(),
+            size,
+            label: None,
+            baseline: false,
+            companion: None,
+            open: Arc::new(open),
+        }
     }
 
     /// An input that is already in memory.

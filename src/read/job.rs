@@ -76,6 +76,10 @@ impl<'a> Job<'a> {
         }
     }
 
+    pub fn count(&self, flaw: Flaw) -> u64 {
+        self.flaws.iter().find(|(known, ..)| *known == flaw).map_or(0, |&(_, count, _)| count)
+    }
+
     pub fn warn(&mut self, sentence: impl Into<String>) {
         self.builder.source().warnings.push(sentence.into());
     }

@@ -6,6 +6,7 @@
 
 mod addresses;
 pub mod capture;
+mod cells;
 mod device;
 pub mod elf;
 mod error;
@@ -30,12 +31,12 @@ use zip::ZipArchive;
 
 pub use error::Error;
 pub use formats::{FORMATS, Format, LOG};
-pub use input::{Input, Options};
+pub use input::{Companion, Input, Options};
 pub use labels::parse as parse_label;
 pub use point_names::point_names;
 pub use text::write_text;
 
-use self::file::Found;
+use self::file::{Context, Found};
 use self::gather::Gathered;
 use self::input::Choices;
 use self::stream::{Unpacked, Watched};
@@ -52,9 +53,10 @@ pub fn read(inputs: Vec<Input>, options: &Options, progress: Progress) -> Result
         progress("Reading", before + bytes as u64, total.unwrap_or(0));
     };
     let read_one = |at: usize| {
-        let Input { name, .. } = &inputs[at];
+        let Input { name, companion, .. } = &inputs[at];
         let stored = inputs[at].open().map_err(|error| Error::from(error).in_file(name))?;
-        file::read(name, Watched(stored, report), inputs.len() == 1, &choices)
+        let context = Context { name, alone: inputs.len() == 1, companion: *companion };
+        file::read(Watched(stored, report), context, &choices)
     };
     let mut gathered = Gathered::default();
     in_batches(inputs.len(), read_one, |at, found| match found {
@@ -104,7 +106,8 @@ fn read_zip(
         let (name, index) = files[at];
         let mut archive = archive.clone();
         let stored = Unpacked::new(archive.by_index(index).map_err(damaged)?);
-        file::read(&format!("{}/{name}", input.name), stored, files.len() == 1, choices)
+        let name = &format!("{}/{name}", input.name);
+        file::read(stored, Context { name, alone: files.len() == 1, companion: None }, choices)
     };
     in_batches(files.len(), read_one, |at, found| {
         progress("Unpacking", at as u64 + 1, files.len() as u64);

@@ -3,22 +3,34 @@
 use std::collections::BTreeMap;
 use std::io::Read;
 
+use foldhash::HashSet;
 use regex_lite::{Captures, Regex};
 
 use super::Error;
+use super::cells::{self, Row, mentions};
 use super::error::quoted;
 use super::stream::Stream;
+use crate::trace::limits::Limit;
 
 const NUMBER: &str = r"(?<number>-?(?:0[xX][0-9a-fA-F]+|[0-9]+))";
 
-/// A line's number, and the point and name on it.
-type Entry<'a> = (usize, i64, &'a str);
+const NAMES_BYTES: Limit = Limit { most: 16 << 20, of: "bytes in a file of names" };
+/// In a table with several columns of numbers or of text, these head the right ones.
+const POINT_HEADERS: &[&str] = &["point", "event", "code", "value", "number", "id"];
+const NAME_HEADERS: &[&str] = &["name", "label"];
+
+struct Entry {
+    line: usize,
+    point: i64,
+    name: String,
+}
 
 /// Reads `1,name` (also with a tab, `;`, `=`, `:` or a space, or the other way round), or C's
 /// `#define NAME 1` and `enum`. Maps each point, as a device prints it, to its name.
 pub fn point_names(file: impl AsRef<[u8]>) -> Result<BTreeMap<String, String>, Error> {
     let mut bytes = Vec::new();
-    Stream::open(file.as_ref())?.read_to_end(&mut bytes)?;
+    Stream::open(file.as_ref())?.take(NAMES_BYTES.most + 1).read_to_end(&mut bytes)?;
+    NAMES_BYTES.check(bytes.len() as u64)?;
     let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n").replace('\r', "\n");
     // Blanks keep the lines where they were.
     let blank = |found: &Captures| found[0].replace(|letter| letter != '\n', " ");
@@ -34,10 +46,14 @@ pub fn point_names(file: impl AsRef<[u8]>) -> Result<BTreeMap<String, String>, E
         entries(&text, &number_first),
         entries(&code, &defined),
         enumerators(&code),
+        table(&text, b',')?,
+        table(&text, b';')?,
+        table(&text, b'\t')?,
     ];
     let mut names = BTreeMap::new();
-    for (line, point, name) in readings.into_iter().max_by_key(Vec::len).unwrap_or_default() {
-        let name = name.replace("\"\"", "\"");
+    // Of readings that name as many points, the later one is the stricter.
+    for Entry { line, point, name } in readings.into_iter().max_by_key(Vec::len).unwrap_or_default()
+    {
         if let Some(old) = names.insert(point.to_string(), name.clone()).filter(|old| *old != name)
         {
             let (old, name) = (quoted(old), quoted(name));
@@ -63,34 +79,77 @@ fn integer(text: &str) -> Option<i64> {
     }
 }
 
-fn entries<'a>(text: &'a str, pattern: &str) -> Vec<Entry<'a>> {
+fn entries(text: &str, pattern: &str) -> Vec<Entry> {
     let pattern = regex(pattern);
-    let entry = |(line, text): (usize, &'a str)| {
+    let entry = |(line, text): (usize, &str)| {
         let found = pattern.captures(text.trim())?;
         let name = ["quoted", "cell", "rest"].into_iter().find_map(|group| found.name(group))?;
         let name = Some(name.as_str().trim()).filter(|name| !name.is_empty())?;
-        Some((line, integer(&found["number"])?, name))
+        Some(Entry { line, point: integer(&found["number"])?, name: name.replace("\"\"", "\"") })
     };
     (1..).zip(text.lines()).filter_map(entry).collect()
 }
 
-fn enumerators(code: &str) -> Vec<Entry<'_>> {
-    let (mut entries, mut line, mut counted) = (Vec::new(), 1, 0);
+fn table(text: &str, delimiter: u8) -> Result<Vec<Entry>, Error> {
+    let rows = cells::rows(text.as_bytes(), delimiter);
+    let has_number = |row: &Row| row.cells.iter().any(|cell| integer(cell).is_some());
+    let (top, body) = rows.split_at(rows.iter().take_while(|row| !has_number(row)).count());
+    let columns_of = |test: fn(&str) -> bool| -> Vec<usize> {
+        let fits =
+            |&at: &usize| body.iter().filter(|row| test(row.cell(at))).count() * 2 > body.len();
+        (0..cells::width(body)).filter(fits).collect()
+    };
+    let headed = |columns: &[usize], words: &[&str]| {
+        let with = |word| {
+            columns.iter().find(|&&at| top.iter().any(|row| mentions(row.cell(at), &[word])))
+        };
+        words.iter().find_map(|&word| with(word)).copied()
+    };
+    let numbers = columns_of(|cell| integer(cell).is_some());
+    let texts = columns_of(|cell| !cell.is_empty() && integer(cell).is_none());
+    let Some(name) = headed(&texts, NAME_HEADERS).or(texts.first().copied()) else {
+        return Ok(Vec::new());
+    };
+    let point = match (headed(&numbers, POINT_HEADERS), &numbers[..]) {
+        (Some(point), _) | (None, &[point]) => point,
+        (None, []) => return Ok(Vec::new()),
+        // As in `1,send,250`, where the last is a count.
+        (None, &[point, next, ..]) if point < name && name < next => point,
+        (None, _) => {
+            let message =
+                "several columns hold numbers; head the one with the trace points \"point\"";
+            return Err(Error::new(message).at_line(body[0].line));
+        }
+    };
+    let entry = |row: &Row| {
+        let name = Some(row.cell(name)).filter(|name| !name.is_empty())?.into();
+        Some(Entry { line: row.line as usize, point: integer(row.cell(point))?, name })
+    };
+    Ok(body.iter().filter_map(entry).collect())
+}
+
+/// Those of every `enum`, but for small ones that clash with the largest: they are other constants.
+fn enumerators(code: &str) -> Vec<Entry> {
+    let (mut enums, mut line, mut counted) = (Vec::new(), 1, 0);
     let enumerator = regex(r"(\w+)\s*(?:=([^,]*))?");
     for body in regex(r"\benum\b[^{};]*\{([^}]*)\}").captures_iter(code).filter_map(|it| it.get(1))
     {
-        let mut next = Some(0);
+        let (mut entries, mut next) = (Vec::new(), Some(0));
         for found in enumerator.captures_iter(body.as_str()) {
             let Some(name) = found.get(1) else { continue };
             let start = body.start() + name.start();
             line += code[std::mem::replace(&mut counted, start)..start].matches('\n').count();
             // After an expression, values are unknown until the next plain number.
             let value = found.get(2).map_or(next, |value| integer(value.as_str()));
-            entries.extend(value.map(|value| (line, value, name.as_str())));
+            entries.extend(value.map(|point| Entry { line, point, name: name.as_str().into() }));
             next = value.and_then(|value| value.checked_add(1));
         }
+        enums.push(entries);
     }
-    entries
+    let largest = enums.iter().max_by_key(|entries| entries.len()).into_iter().flatten();
+    let taken: HashSet<_> = largest.map(|entry| entry.point).collect();
+    enums.retain(|it| it.len() * 2 > taken.len() || it.iter().all(|it| !taken.contains(&it.point)));
+    enums.into_iter().flatten().collect()
 }
 
 #[cfg(test)]
@@ -111,6 +170,9 @@ mod tests {
             "enum point { SEND = 1, /* next, */ ACK, LAST = ACK };",
             "typedef enum {\n  SEND = 1,\n  ACK = 2,\n} point;",
             "SEND = 1,\nACK = 2,",
+            "id,point,note,name\n7,1,first,SEND\n8,2,next,ACK",
+            "1,SEND,250\n2,ACK,17",
+            "enum { SEND = 1, ACK }; enum { SENDERS = 2 };",
         ] {
             assert_eq!(point_names(text), Ok(expected.clone().into()), "{text}");
         }
@@ -123,6 +185,15 @@ mod tests {
             point_names("7,\"send, then \"\"wait\"\"\",x").unwrap()["7"],
             "send, then \"wait\""
         );
+    }
+
+    #[test]
+    fn only_the_tables_own_separator_ends_a_name() {
+        assert_eq!(point_names("7;read, then wait").unwrap()["7"], "read, then wait");
+        let names = point_names("\"read, x\",2\nsend,3\n2nd try,1").unwrap();
+        assert!(names.values().eq(["2nd try", "read, x", "send"]));
+        let message = point_names("1,3,send\n2,10,ack").unwrap_err().message;
+        assert!(message.starts_with("several columns hold numbers"));
     }
 
     #[test]

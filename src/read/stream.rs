@@ -85,7 +85,8 @@ impl<R: Read> Read for Unpacked<R> {
             }
             io::Error::other(error.downcast().unwrap_or_else(|error| {
                 Error::new(format!(
-                    "the compressed data is damaged or cut short ({error}); copy or record it again"
+                    "the compressed data is damaged or cut short ({error}); copy it again, or unpack \
+                     what is left of it"
                 ))
             }))
         })?;

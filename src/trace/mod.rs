@@ -83,6 +83,13 @@ impl Run {
 }
 
 impl Trace {
+    /// Adds warnings that are about the inputs as a whole. They are kept in a source with no name.
+    pub fn warn(&mut self, warnings: Vec<String>) {
+        if !warnings.is_empty() {
+            self.sources.push(Source { warnings, ..Source::default() });
+        }
+    }
+
     /// The events of `run`.
     pub fn events(&self, run: &Run) -> &Events {
         &self.bodies[run.body]

@@ -5,6 +5,7 @@ mod anomalies;
 mod faults;
 mod formats;
 mod manners;
+mod mistakes;
 mod sharing;
 
 use std::io::Write;

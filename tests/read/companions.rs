@@ -94,6 +94,8 @@ fn tables_as_people_save_them_give_the_same_labels() {
         "\u{feff}Results of Monday;;\r\n\r\nNo;Outcome;Test\r\n1; ok ;\"t1.trace\"\r\n;;\r\n2;ERROR;t2.trace\r\n",
         "sep=;\ntest;passed\nT1;TRUE\nT2;FALSE\n",
         "file\tfailed\tseconds\n/home/me/runs/t1.trace\t0\t1\nruns\\t2.trace\t1\t0\n",
+        "test,expected,actual\nt1,pass,pass\nt2,pass,fail\n",
+        "test,build,result\nt1,ok,pass\nt2,ok,fail\n",
         "PASS t1\nFAIL   t2\n",
     ] {
         let trace = labelled_by(table, &["runs/t1.trace", "runs/t2.trace"]).unwrap();
@@ -108,6 +110,25 @@ fn nothing_is_guessed() {
     assert_eq!(labels(&trace), "p---");
     let numbers = labelled_by("run,label\nt1,0\nt2,1\n", &["t1", "t2"]).unwrap_err();
     insta::assert_snapshot!(format!("{}\n{numbers}", warnings(&trace)));
+}
+
+#[test]
+fn of_two_columns_of_labels_the_headed_one_is_taken_and_otherwise_none() {
+    let skipped = labelled_by("test,build,result\nt1,ok,skipped\nt2,ok,fail\n", &["t1", "t2"]);
+    assert_eq!(labels(&skipped.unwrap()), "-f");
+    let error = labelled_by("t1,pass,pass\nt2,pass,fail\n", &["t1", "t2"]).unwrap_err();
+    assert!(
+        error.to_string().starts_with("labels, line 2: columns 2 and 3 both hold labels"),
+        "{error}"
+    );
+}
+
+#[test]
+fn a_build_script_is_no_table_of_labels() {
+    let script = "# Install script\nfile( STATUS\nif(NOT DEFINED)\nendif() x\n";
+    for name in ["build/cmake_install.cmake", "build/rules.make"] {
+        assert_eq!(events(&read_all([input("t", CALL), input(name, script)]).unwrap()), "main( )");
+    }
 }
 
 pub const JUNIT: &str = r#"<?xml version="1.0" encoding="utf-8"?>

@@ -155,3 +155,35 @@ fn bad_options_are_refused_with_their_value() {
         refusals.map(|(format, pattern)| read_with("up\n", format, pattern).unwrap_err());
     insta::assert_snapshot!(messages.iter().join("\n"));
 }
+
+#[test]
+fn a_log_that_a_spreadsheet_saved_gives_the_same_events_or_a_warning() {
+    let saved = |row: &str| {
+        let rows = [("1.5", "1", "woke"), ("2.5", "2", "sent, twice")].map(|(time, node, text)| {
+            row.replace("TIME", time).replace("NODE", node).replace("TEXT", text) + "\n;;\n"
+        });
+        read_one(rows.concat())
+    };
+    for (row, nodes) in [
+        ("TIME\tID:NODE\tTEXT", ""),
+        ("TIME,ID:NODE,\"TEXT\"", ""),
+        ("\"TIME\";\"ID:NODE\";\"TEXT\";", ""),
+        ("TIME;m3-NODE;TEXT", "m3-"),
+        ("TIME, m3-NODE, \"TEXT\"", "m3-"),
+    ] {
+        let expected = format!("#{nodes}1 woke #{nodes}2 sent, twice");
+        assert_eq!(
+            (events(&saved(row)), warnings(&saved(row))),
+            (expected, String::new()),
+            "{row}"
+        );
+    }
+    for text in ["1,7E+09;m3-1;woke\n", "woke\tID:1\t01:00.100\n", "1.0,2.0,3.0\n"] {
+        assert!(warnings(&read_one(text)).contains("rows of a table"), "{text}");
+    }
+}
+
+#[test]
+fn a_modems_log_is_not_silently_taken_for_calls() {
+    assert!(warnings(&read_one("> AT\n< OK\n".repeat(9))).contains("input format \"log\""));
+}

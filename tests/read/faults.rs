@@ -9,7 +9,7 @@ fn bad_input_says_where_and_what_to_do() {
     let packed = importers::gzip(&fixture("written/trace.txt"));
     let mut wrong_sum = importers::zstd(b"1 2 3\n");
     *wrong_sum.last_mut().unwrap() ^= 1;
-    let files: [(&str, &[u8]); 15] = [
+    let files: [(&str, &[u8]); 16] = [
         ("empty", b" \n"),
         ("binary", &[0x80; 64]),
         ("malformed", b"# run t1 pass\n> main\nmain\x1b[2J\n"),
@@ -18,6 +18,7 @@ fn bad_input_says_where_and_what_to_do() {
         ("damaged.zst", &wrong_sum),
         ("huge-window.zst", b"\x28\xb5\x2f\xfd\x00\xa0"),
         ("terabyte.zst", b"\x28\xb5\x2f\xfd\xc0\x50\0\0\0\0\0\x01\0\0"),
+        ("log.xz", b"\xfd7zXZ\0\0"),
         ("cut.zip", b"PK\x03\x04"),
         ("malformed.json", b"[{\"ph\":\"B\"},\n{\"ph\" \"E\"}]"),
         ("other.json", b"{\"name\": \"route\"}"),

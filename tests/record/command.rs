@@ -107,3 +107,18 @@ fn an_interrupt_leaves_no_test_running_and_no_trace() {
     assert!(kill(Pid::from_raw(project.read("pid").trim().parse().unwrap()), None).is_err());
     assert_eq!(project.run("ls -A traces"), "");
 }
+
+#[test]
+fn options_that_would_have_no_effect_are_named() {
+    let project = twice();
+    project.write("list", "2 => 4\n");
+    let (_, errors) = project.exits(2, "tracesift record --tests list --reference ./old ./twice");
+    assert!(errors.contains("--reference would not be used"), "{errors}");
+    let (_, errors) = project.exits(2, "tracesift record --inputs list ./twice");
+    assert!(errors.contains("put `--` between"), "{errors}");
+    let (_, errors) = project.exits(0, "tracesift record ./twice 2 --timeout 5");
+    assert!(
+        errors.contains("--timeout follows the program") && !errors.contains("next:"),
+        "{errors}"
+    );
+}

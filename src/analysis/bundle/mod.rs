@@ -104,13 +104,10 @@ pub fn encode(
     digest: Option<String>,
     contents: Contents,
 ) -> Result<Vec<u8>, Error> {
-    let head = serde_json::to_vec(&Head { state: state.clone(), digest })?;
-    let head = section::pack(&head, Some(PRIMER))?;
-    let data = section::pack(&data::encode(trace, contents)?, None)?;
-    Ok([MAGIC, &[VERSION], &head, &data].concat())
+    Sections::of(trace, state, digest, contents)?.pack()
 }
 
-/// A bundle's two sections, checked and unpacked but not yet understood.
+/// A bundle's two sections, as they are beneath their compression and checksums.
 pub struct Sections {
     /// The state and the digest, as JSON.
     pub head: Vec<u8>,
@@ -118,6 +115,22 @@ pub struct Sections {
 }
 
 impl Sections {
+    pub fn of(
+        trace: &Trace,
+        state: &State,
+        digest: Option<String>,
+        contents: Contents,
+    ) -> Result<Self, Error> {
+        let head = serde_json::to_vec(&Head { state: state.clone(), digest })?;
+        Ok(Self { head, data: data::encode(trace, contents)? })
+    }
+
+    pub fn pack(&self) -> Result<Vec<u8>, Error> {
+        let (head, data) =
+            (section::pack(&self.head, Some(PRIMER))?, section::pack(&self.data, None)?);
+        Ok([MAGIC, &[VERSION], &head, &data].concat())
+    }
+
     pub fn unpack(bytes: &[u8]) -> Result<Self, Error> {
         let mut rest = match bytes.strip_prefix(MAGIC) {
             Some([VERSION, rest @ ..]) => rest,

@@ -13,6 +13,7 @@ use crate::trace::Label;
 use crate::words::{counted, number};
 
 const LISTED_SEGMENTS: usize = 3;
+const LISTED_EVENT_LETTERS: usize = 56;
 const LISTED_PER_GROUP: usize = 3;
 const DEEPEST_INDENT: usize = 20;
 
@@ -65,7 +66,9 @@ fn suspects(report: &SuspectReport) -> Vec<Block> {
     let (failing, passing) = (counted(report.failing, "failing run"), number(report.passing));
     let mut blocks = vec![Sentence(format!("{failing} against {passing} passing."))];
     blocks.extend(report.excluded.clone().map(Sentence));
-    if !report.groups.is_empty() {
+    if let Some(group) = report.group {
+        blocks.push(Sentence(format!("These are group {} of {}.", group + 1, report.groups.len())));
+    } else if !report.groups.is_empty() {
         let bugs = report.groups.len();
         blocks
             .push(Sentence(format!("The failing runs look like {bugs} bugs, ranked apart below.")));
@@ -83,7 +86,7 @@ fn suspects(report: &SuspectReport) -> Vec<Block> {
             blocks.push(suspect_table(ranking));
         }
     }
-    for (index, group) in (1..).zip(&report.groups) {
+    for (index, group) in (1..).zip(&report.groups).filter(|_| report.group.is_none()) {
         let (runs, first) =
             (counted(group.failing, "failing run"), group.runs.iter().take(3).join(", "));
         blocks.push(Heading(format!("Group {index}: {runs}, such as {first}")));
@@ -193,11 +196,29 @@ fn classifier(Classifier { curves, predictions }: &Classifier) -> Vec<Block> {
     blocks
 }
 
-/// Trace points read best as the device printed them; names with spaces need a clearer break.
+/// As many events as fit in a row, around the surprising one.
 fn events(group: &Group) -> String {
-    let spaced = group.events.iter().any(|event| event.contains(' '));
-    let more = if group.length > group.events.len() { " …" } else { "" };
-    group.events.join(if spaced { " | " } else { " " }) + more
+    // Trace points read best as the device printed them; names with spaces need a clearer break.
+    let joint = if group.events.iter().any(|event| event.contains(' ')) { " | " } else { " " };
+    let centre = group.surprise.map(|at| at.min(group.length.max(1) - 1));
+    let centre = centre.filter(|&at| at < group.events.len()).unwrap_or(0);
+    let (mut start, mut end) = (centre, (centre + 1).min(group.events.len()));
+    let fits = |events: &[String]| events.join(joint).chars().count() <= LISTED_EVENT_LETTERS;
+    loop {
+        let shown = end - start;
+        if start > 0 && fits(&group.events[start - 1..end]) {
+            start -= 1;
+        }
+        if end < group.events.len() && fits(&group.events[start..=end]) {
+            end += 1;
+        }
+        if end - start == shown {
+            break;
+        }
+    }
+    let (before, after) =
+        (if start > 0 { "… " } else { "" }, if end < group.length { " …" } else { "" });
+    format!("{before}{}{after}", group.events[start..end].join(joint))
 }
 
 fn segments(group: &Group) -> String {

@@ -110,7 +110,13 @@ fn result(first: bool, text: &str, place: Value) -> Value {
 fn place(name: &str, location: &Option<Location>) -> Value {
     let mut place = json!({ "logicalLocations": [{ "name": name }] });
     if let Some(at) = location.as_ref().filter(|at| at.line > 0) {
-        let uri = utf8_percent_encode(&at.file.replace('\\', "/"), ESCAPED).to_string();
+        let path = at.file.replace('\\', "/");
+        let uri = match path.split_once(":/") {
+            Some((drive, rest)) if matches!(drive.as_bytes(), [b'A'..=b'Z' | b'a'..=b'z']) => {
+                format!("file:///{drive}:/{}", utf8_percent_encode(rest, ESCAPED))
+            }
+            _ => utf8_percent_encode(&path, ESCAPED).to_string(),
+        };
         place["physicalLocation"] = json!({
             "artifactLocation": { "uri": uri },
             "region": { "startLine": at.line, "endLine": at.last_line },

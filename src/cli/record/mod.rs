@@ -14,7 +14,6 @@ mod session;
 mod suite;
 mod tally;
 
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -39,7 +38,7 @@ Build the program with `tracesift compile` first, and record from the project's 
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// The program and its arguments; a `{}` among them stands for the test's line or input
-    #[arg(trailing_var_arg = true, required_unless_present = "tests")]
+    #[arg(trailing_var_arg = true, required_unless_present_any = ["tests", "inputs"])]
     command: Vec<String>,
 
     /// One test a line: shell words for COMMAND, or a whole command; then, if you like, ` => OUTPUT`
@@ -72,8 +71,8 @@ pub struct Args {
     timeout: Duration,
 
     /// How many tests run at once [default: one a processor]
-    #[arg(long, short, value_name = "N")]
-    jobs: Option<NonZeroUsize>,
+    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    jobs: Option<u16>,
 
     /// Keep only about this many first events of each run
     #[arg(long, value_name = "N", default_value_t = 5_000_000)]
@@ -101,6 +100,12 @@ fn seconds(text: &str) -> Result<Duration> {
 
 /// Runs `tracesift record`. Failing tests are what it is for, so they are no error.
 pub fn run(args: Args) -> Result<()> {
+    if let Some(option) = misplaced_option(&args) {
+        terminal::warning(&format!(
+            "{option} follows the program, so it is the program's; put tracesift's options first, or \
+             `--` before the program"
+        ));
+    }
     let tests = suite::tests(&args)?;
     let earlier = match (args.overwrite, args.append) {
         (true, _) => Earlier::Replace,
@@ -123,11 +128,21 @@ pub fn run(args: Args) -> Result<()> {
     anyhow::ensure!(tally.runs() > 0, "no run was recorded");
     folder.publish()?;
     let output = args.output.to_string_lossy();
-    let (runs, outcomes, word) =
-        (counted(tally.runs(), "run"), tally.outcomes(), shlex::try_quote(&output)?);
-    terminal::note(&format!(
-        "recorded {runs} in {output}: {outcomes}
-next: tracesift suspects {word}"
-    ));
+    let mut note =
+        format!("recorded {} in {output}: {}", counted(tally.runs(), "run"), tally.outcomes());
+    if args.append || tally.passing.min(tally.failing) > 0 {
+        note += &format!("\nnext: tracesift suspects {}", shlex::try_quote(&output)?);
+    }
+    terminal::note(&note);
     Ok(())
+}
+
+/// One of this command's own options among the program's arguments, unless a `--` makes it plain.
+fn misplaced_option(args: &Args) -> Option<&String> {
+    let command = <Args as clap::Args>::augment_args(clap::Command::new("record"));
+    let is_own = |word: &&String| {
+        let name = word.strip_prefix("--").and_then(|it| it.split('=').next());
+        name.is_some() && command.get_arguments().any(|option| option.get_long() == name)
+    };
+    args.command.iter().find(is_own).filter(|_| std::env::args_os().all(|word| word != "--"))
 }

@@ -12,7 +12,7 @@ use super::process::{Ended, Shell};
 use crate::trace::Label;
 
 /// Stands in a line of a test list between the test and its expected output.
-const EXPECTS: &str = " =>";
+const EXPECTS: &str = "=>";
 
 #[derive(Debug, PartialEq)]
 pub struct Test {
@@ -68,8 +68,19 @@ pub fn tests(args: &Args) -> Result<Vec<Test>> {
         let list = read_list(path).with_context(|| format!("cannot read {}", path.display()))?;
         let tests = listed(args, &list).with_context(|| format!("in {}", path.display()))?;
         ensure!(!tests.is_empty(), "{} lists no test", path.display());
+        let has_own = |test: &Test| matches!(test.oracle, Oracle::Output(_));
+        ensure!(
+            args.expected.as_ref().or(args.reference.as_ref()).is_none()
+                || !tests.iter().all(has_own),
+            "every test in {} gives its output after `=>`, so --expected or --reference would not be used",
+            path.display()
+        );
         return Ok(tests);
     }
+    ensure!(
+        !args.command.is_empty(),
+        "no program is given; put `--` between the inputs and the program"
+    );
     if args.inputs.is_empty() {
         let name = quoted(&args.command)?;
         return Ok(vec![test(args, &name, "", 1, None)?]);
@@ -173,7 +184,8 @@ mod tests {
 
     #[test]
     fn only_an_arrow_outside_quotes_gives_the_expected_output() {
-        let tests = list(&["calc"], "'1 => 2' => it's 3\n'4 => 5'\n0 =>").unwrap();
+        let tests = list(&["calc"], "'1 => 2' => it's 3\n'4 => 5'\n0 =>\n7=>14").unwrap();
+        assert_eq!(tests[3], ("calc 7".into(), Oracle::Output("14".into())));
         assert_eq!(tests[0], ("calc '1 => 2'".into(), Oracle::Output("it's 3".into())));
         assert_eq!(tests[1], ("calc '4 => 5'".into(), Oracle::ExitStatus));
         assert_eq!(tests[2], ("calc 0".into(), Oracle::Output(String::new())));

@@ -68,9 +68,9 @@ impl BoostSettings {
 pub enum BehaviorError {
     #[error("{setting} is {value}, but it must be above 0 and at most 1")]
     NotAShare { setting: &'static str, value: f64 },
-    #[error("no run is labelled as failing: add one that shows the bug, as `# run NAME fail`")]
+    #[error("no run is labelled as failing; add at least one run that shows the bug")]
     NoFailingRun,
-    #[error("no run is labelled as passing: add one that works, as `# run NAME pass`")]
+    #[error("no run is labelled as passing; add at least one run that works, to compare with")]
     NoPassingRun,
     #[error("no run enters a function, and behavior graphs are made of calls: try `suspects`")]
     NoCalls,

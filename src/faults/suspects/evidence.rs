@@ -13,17 +13,23 @@ pub fn sentence(
     clue: &Clue,
     all: Tally,
     group: Option<usize>,
+    of_segments: bool,
 ) -> String {
-    let words = Words { names, pattern: profile.patterns[clue.pattern] };
+    let (whole, failing, passing) = if of_segments {
+        ("segment", "confirmed segment", "others")
+    } else {
+        ("run", "failing run", "passing")
+    };
+    let words = Words { names, whole, pattern: profile.patterns[clue.pattern] };
     let what = match clue.bound {
         Bound::AtLeast(1) => words.happened(),
         Bound::AtLeast(least) => format!("{}, at least {},", words.happened(), times(least)),
         Bound::FewerThan(bound) => words.fell_short(bound - 1),
     };
     format!(
-        "{what} in {} of {}{} and {} of {} passing.",
+        "{what} in {} of {}{} and {} of {} {passing}.",
         number(clue.tally.failing),
-        counted(all.failing, "failing run"),
+        counted(all.failing, failing),
         of_group(group),
         number(clue.tally.passing),
         number(all.passing),
@@ -47,6 +53,8 @@ pub fn listed(names: &Names, list: impl ExactSizeIterator<Item = Name>) -> Strin
 
 struct Words<'a> {
     names: &'a Names,
+    /// What a run is called.
+    whole: &'a str,
     pattern: Pattern,
 }
 
@@ -114,7 +122,7 @@ impl Words<'_> {
     }
 
     fn owner(&self) -> String {
-        self.pattern.owner.map_or_else(|| "The run".into(), |owner| self.quoted(owner))
+        self.pattern.owner.map_or_else(|| format!("The {}", self.whole), |owner| self.quoted(owner))
     }
 
     fn inside(&self) -> String {

@@ -35,6 +35,7 @@ use ts_rs::TS;
 
 use crate::progress::Progress;
 use crate::trace::{Label, Run, Trace};
+use crate::words::{counted, suggestion};
 use clues::{Clues, Tally};
 use exclude::Excluded;
 use profile::Profile;
@@ -87,12 +88,12 @@ pub enum SuspectsError {
     BadPattern { pattern: String, reason: String },
     #[error("{0} exclusion patterns are too many; the limit is {most}", most = wildcards::MOST_PATTERNS)]
     TooManyPatterns(usize),
-    #[error("{0:?} is not among the ranked functions and points")]
-    UnknownSuspect(String),
+    #[error("{name:?} is not among the ranked functions and points{suggestion}")]
+    UnknownSuspect { name: String, suggestion: String },
     #[error("no failing run reaches {0:?}")]
     NotReached(String),
     /// `group` is an index. People count groups from 1.
-    #[error("there is no group {}; the failing runs form {groups}", group.saturating_add(1))]
+    #[error("there is no group {}; the failing runs form {}", group.saturating_add(1), counted(*groups.max(&1), "group"))]
     UnknownGroup { group: usize, groups: usize },
 }
 
@@ -172,7 +173,7 @@ impl Suspects {
             .into_iter()
             .map(|kind| SuspectId { kind, name: name.into() })
             .find(|id| self.all.ranked(trace, id).is_ok())
-            .ok_or_else(|| SuspectsError::UnknownSuspect(name.into()))
+            .ok_or_else(|| self.all.unknown(trace, name))
     }
 
     fn contrast(&self, group: Option<usize>) -> Result<&Contrast, SuspectsError> {
@@ -205,7 +206,13 @@ impl Contrast {
     fn ranked(&self, trace: &Trace, id: &SuspectId) -> Result<&Ranked, SuspectsError> {
         let name = trace.names.find(&id.name);
         let ranked = self.ranking.of(id.kind).iter().find(|ranked| Some(ranked.name) == name);
-        ranked.ok_or_else(|| SuspectsError::UnknownSuspect(id.name.clone()))
+        ranked.ok_or_else(|| self.unknown(trace, &id.name))
+    }
+
+    fn unknown(&self, trace: &Trace, name: &str) -> SuspectsError {
+        let ranked = [SuspectKind::Function, SuspectKind::Point].map(|kind| self.ranking.of(kind));
+        let known = ranked.into_iter().flatten().map(|ranked| &trace.names[ranked.name]);
+        SuspectsError::UnknownSuspect { name: name.into(), suggestion: suggestion(name, known) }
     }
 }
 

@@ -21,6 +21,8 @@ pub struct ReportQuery {
     pub search: String,
     pub offset: usize,
     pub limit: Option<usize>,
+    /// The runs stand for segments, of which the failing ones are confirmed bugs. The evidence says so.
+    pub of_segments: bool,
 }
 
 /// Functions and points, best first.
@@ -39,6 +41,8 @@ pub struct SuspectReport {
     pub advice: Vec<String>,
     /// What was left out as test or library code, in a sentence.
     pub excluded: Option<String>,
+    /// The group that was asked for.
+    pub group: Option<usize>,
     /// Empty unless the failing runs look like several bugs. The largest is first.
     pub groups: Vec<FailureGroup>,
 }
@@ -98,6 +102,7 @@ impl Suspects {
             passing: run_count(&self.passing),
             advice: self.advice(trace, contrast),
             excluded: self.excluded.sentence(&trace.names),
+            group: query.group,
             groups: self.groups.iter().map(|group| self.group(trace, group, query.limit)).collect(),
         })
     }
@@ -152,6 +157,7 @@ impl Suspects {
                     &ranked.clue,
                     all,
                     ranked.group,
+                    query.of_segments,
                 ),
                 function: owner(ranked).map(|owner| trace.names[owner].into()),
                 location: ranked.point.and_then(|point| Location::of_point(&trace.names[point])),

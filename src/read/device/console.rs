@@ -271,7 +271,8 @@ impl<'a, 'p> Console<'a, 'p> {
 
     fn log_message(&mut self, module: &[u8], text: &[u8]) -> Result<(), Error> {
         let text = text.trim_ascii();
-        if text.is_empty() {
+        // A spreadsheet saves an empty row as its separators.
+        if text.iter().all(|&byte| sequence::is_separator(byte)) {
             return Ok(());
         }
         self.tally.texts += u64::from(self.kind == Kind::Log);

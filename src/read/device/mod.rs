@@ -26,11 +26,11 @@ pub use terminal::is_text;
 
 use self::console::{Console, Tally};
 use self::port::Port;
-use super::Error;
 use super::capture::{self, Content, Record};
 use super::input::Choices;
 use super::job::Job;
 use super::stream::Stream;
+use super::{Error, lines};
 
 /// What a device's lines hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,12 +53,31 @@ pub fn read(
     let is_plain_log = kind == Some(Kind::Log);
     let kind = kind.unwrap_or_else(|| kind_of(&head, framing, job.choices));
     let tally = read_into(Console::new(job, kind, named_points), &head, stream, framing)?;
+    if kind == Kind::Log
+        && job.choices.pattern.is_none()
+        && lines::mostly(lines::of_head(&head), is_row)
+    {
+        job.warn(
+            "Its lines look like the rows of a table, but not one with a known time and node, so each \
+             whole row is an event. If a spreadsheet saved it, give the original; otherwise a pattern \
+             can pick out the time, node and event.",
+        );
+    }
     job.has_drafts = kind == Kind::Log || tally.texts > 0;
     job.is_any_text = is_plain_log && tally.prefixed * 2 <= tally.numbers + tally.texts;
     if tally.unmatched > 0 && tally.matched == 0 && !capture::recognises(&head) {
         return Err(Error::new("no line matches the pattern; correct it, or leave it out"));
     }
     Ok(())
+}
+
+/// Whether what follows a line's known prefixes is still cells, and no message.
+fn is_row(line: &[u8]) -> bool {
+    let fields = prefixes::Prefixed::bare(line).strip();
+    let cells = |separator| memchr::memchr_iter(separator, fields.text).count() + 1;
+    let begins_with_value = matches!(fields.text, [b'0'..=b'9' | b'"', ..]);
+    fields.stamp.is_none()
+        && (cells(b'\t') > 2 || begins_with_value && cells(b',').max(cells(b';')) > 2)
 }
 
 /// Text whose lines, once their prefixes are gone, are mostly integers alone is a sequence.

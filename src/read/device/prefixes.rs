@@ -10,9 +10,11 @@
 //! | `%m` | any of those, or whole milliseconds |
 //! | `%u` | whole microseconds, of five digits or more |
 //! | `%n` | the node |
+//! | `%N` | a node as IoT-LAB names it: `m3-12` |
+//! | `%,`, `%"` | the end of a spreadsheet's cell and the start of the next; a quote or none |
 //! | `%l` | a level: `INFO`, `wrn`, `E` |
 //! | `%M` | the module, up to the next character of the row |
-//! | `%w`, `%d`, `%_` | any word, any digits, any blanks or none |
+//! | `%w`, `%d`, `%_`, `%$` | any word, any digits, any blanks or none, the line's end |
 
 use super::time::{self, Form, Stamp};
 use crate::bits::ones;
@@ -23,6 +25,8 @@ use crate::trace::Label;
 pub enum Role {
     #[default]
     Prefix,
+    /// A prefix of cells, as a spreadsheet saves a log. The message is the last cell.
+    Cells,
     /// A prefix that `module: ` may follow.
     Logger,
     /// Like a logger, with a time that starts again at each boot.
@@ -38,19 +42,19 @@ pub enum Role {
     Verdict(Label),
 }
 
-use Role::{Boot, Booting, Host, Logger, Prefix, Start, Uptime, Verdict};
+use Role::{Boot, Booting, Cells, Host, Logger, Prefix, Start, Uptime, Verdict};
 
 const CONTIKI: &str = "[%l%_:%_%M]%_";
 
 #[rustfmt::skip]
 const ROWS: &[(&str, Role)] = &[
     // Cooja's saved log and test scripts.
-    ("%m\tID:%n\t", Prefix), ("%u ID:%n ", Prefix), ("%m ID:%n ", Prefix),
+    ("%\"%m%,ID:%n%,", Cells), ("%u ID:%n ", Prefix), ("%m ID:%n ", Prefix),
     ("%u node-%n ", Prefix), ("%u:%n:", Prefix),
     ("Random seed:", Host), ("Test ended ", Host),
     ("TEST OK ", Verdict(Label::Pass)), ("TEST FAILED ", Verdict(Label::Fail)),
     // IoT-LAB's aggregator.
-    ("%t;%n;", Prefix), ("%t;Aggregator ", Host),
+    ("%\"%t%,%N%,", Cells), ("%t;%n;", Prefix), ("%t;Aggregator ", Host),
     ("Platform starting in ", Boot), ("GO! ", Booting), ("[in clock_init() ", Booting),
     // Contiki-NG.
     (CONTIKI, Prefix), ("[%w: %d] ", Prefix),
@@ -76,8 +80,8 @@ const ROWS: &[(&str, Role)] = &[
     ("%c -> ", Prefix), ("%c > ", Prefix),
     // PuTTY.
     ("=~=~=~=~=~=~=~=~=~=~=~= PuTTY log ", Start),
-    // The fence of a pasted code block.
-    ("```", Host),
+    // The fence of a pasted code block, and a spreadsheet's note of its separator.
+    ("```", Host), ("sep=%,%$", Host),
     // Tera Term, minicom, and any other stamp.
     ("[%_%t] ", Prefix), ("[%d %c] ", Prefix), ("[%w %w %d %c %d] ", Prefix),
     ("%c: ", Prefix), ("%c ", Prefix),
@@ -107,6 +111,8 @@ pub struct Prefixed<'a> {
     pub node: Option<&'a [u8]>,
     pub module: &'a [u8],
     level: &'a [u8],
+    /// The cell that the text is in began with a quote.
+    in_quotes: bool,
     /// Whether any row fitted.
     pub known: bool,
     /// [`Role::Prefix`] unless the line is of a special kind.
@@ -134,7 +140,7 @@ impl<'a> Prefixed<'a> {
             };
             self.known = true;
             self.stamp = self.stamp.or(found.stamp);
-            if !matches!(role, Prefix | Logger | Uptime) {
+            if !matches!(role, Prefix | Cells | Logger | Uptime) {
                 // The text stays whole, in case it turns out to be a message.
                 return Self { role, ..self };
             }
@@ -142,10 +148,13 @@ impl<'a> Prefixed<'a> {
             self.uptime = uptime.map(|stamp| stamp.microseconds).or(self.uptime);
             self.node = self.node.or(found.node);
             self.text = found.text;
+            if role == Cells {
+                self.text = last_cell(self.text, found.in_quotes);
+            }
             if !found.level.is_empty() {
                 (self.level, self.module) = (found.level, found.module);
             }
-            if role != Prefix
+            if matches!(role, Logger | Uptime)
                 && let Some(named) = fit("%M: ", self.text).filter(|it| !it.module.contains(&b' '))
             {
                 (self.module, self.text) = (named.module, named.text);
@@ -177,6 +186,7 @@ static ROWS_BY_FIRST_BYTE: [[u64; 2]; 256] = {
         let can_begin = match ROWS[row].0.as_bytes() {
             [b'%', b'w', ..] => byte.is_ascii_lowercase(),
             [b'%', b'l', ..] => matches!(byte, b'E' | b'W' | b'I' | b'D' | b'V'),
+            [b'%', b'"', ..] => byte.is_ascii_digit() || byte == b'"',
             [b'%', ..] => byte.is_ascii_digit(),
             row => row[0] == byte,
         };
@@ -196,6 +206,21 @@ fn take_while<'a>(text: &mut &'a [u8], test: impl Fn(u8) -> bool) -> Option<&'a 
     (length > 0).then_some(taken)
 }
 
+fn take_quote(text: &mut &[u8]) -> bool {
+    text.strip_prefix(b"\"").map(|rest| *text = rest).is_some()
+}
+
+fn is_numbered(node: &[u8]) -> bool {
+    let digits = node.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
+    digits > 0 && matches!(node[..node.len() - digits], [b'a'..=b'z', .., b'-'])
+}
+
+/// A row's last cell, without its closing quote and the empty cells after it.
+fn last_cell(text: &[u8], in_quotes: bool) -> &[u8] {
+    let end = text.iter().rposition(|byte| !b"\t,; ".contains(byte)).map_or(0, |at| at + 1);
+    text[..end].strip_suffix(b"\"").filter(|_| in_quotes).unwrap_or(&text[..end])
+}
+
 /// Matches one row against the start of `text`.
 fn fit<'a>(row: &str, mut text: &'a [u8]) -> Option<Prefixed<'a>> {
     let (mut row, mut found) = (row.as_bytes(), Prefixed::default());
@@ -208,17 +233,30 @@ fn fit<'a>(row: &str, mut text: &'a [u8]) -> Option<Prefixed<'a>> {
             continue;
         }
         let (b'%', [field, rest @ ..]) = (first, row) else {
-            // An editor may have trimmed the tab before an empty message.
-            *text = text
-                .strip_prefix(&[*first])
-                .or((*first == b'\t' && text.is_empty()).then_some(&[]))?;
+            *text = text.strip_prefix(&[*first])?;
             continue;
         };
         row = rest;
         let stop = row.first().copied().unwrap_or(b' ');
-        let in_word = |byte: u8| byte != stop && byte.is_ascii_graphic();
+        let in_cell = row.starts_with(b"%,");
+        let in_word = |byte: u8| {
+            byte.is_ascii_graphic() && if in_cell { !b",;\"".contains(&byte) } else { byte != stop }
+        };
         match field {
             b'_' => _ = take_while(text, |byte| byte == b' '),
+            b'$' => text.is_empty().then_some(())?,
+            b'"' => _ = take_quote(text),
+            b',' => {
+                take_quote(text);
+                take_while(text, |byte| byte == b' ');
+                // An editor may have trimmed the tab before an empty message.
+                *text = text
+                    .split_first()
+                    .map_or(Some(*text), |(first, rest)| b"\t,;".contains(first).then_some(rest))?;
+                take_while(text, |byte| byte == b' ');
+                found.in_quotes = take_quote(text);
+            }
+            b'N' => found.node = Some(take_while(text, in_word).filter(|it| is_numbered(it))?),
             b'd' => _ = take_while(text, |byte| byte.is_ascii_digit())?,
             b'w' => _ = take_while(text, in_word)?,
             b'n' => found.node = Some(take_while(text, in_word)?),
@@ -257,6 +295,10 @@ mod tests {
     fn prefixes_stack_and_leave_the_message() {
         for (line, expected) in [
             ("00:02.500\tID:3\t[DBG : RPL BR    ] [br.c: 7] up", "2500000|3|RPL BR|up"),
+            ("00:02.500,ID:3,\"up, at last\"", "2500000|3||up, at last"),
+            ("\"00:02.500\";\"ID:3\";\"[INFO: App ] up\";;", "2500000|3|App|up"),
+            ("17.5\tm3-4\tup", "17500000|m3-4||up"),
+            ("17.5; m3-4; up;", "17500000|m3-4||up"),
             ("2500\tID:3\tup", "2500000|3||up"),
             ("2500000 node-3 up", "2500000|3||up"),
             ("2500000:3:up: yes", "2500000|3||up: yes"),
@@ -274,9 +316,15 @@ mod tests {
 
     #[test]
     fn messages_that_only_resemble_a_prefix_stay_whole() {
-        for line in
-            ["[1] task up", "00:12:4b:00 joined", "I (think) so", "3.5 volts", "[NOTE: x] y"]
-        {
+        for line in [
+            "[1] task up",
+            "00:12:4b:00 joined",
+            "I (think) so",
+            "3.5 volts",
+            "[NOTE: x] y",
+            "1.5,temp,21",
+            "sep=;x",
+        ] {
             assert_eq!(fields(line), format!("|||{line}"));
         }
     }

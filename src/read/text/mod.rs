@@ -7,7 +7,7 @@ pub use write::write_text;
 
 use self::known::{Key, Known};
 use super::error::quoted;
-use super::job::{CUT_LINE, Job};
+use super::job::{CUT_LINE, Job, STRAY_EXIT};
 use super::stream::Stream;
 use super::{Error, labels, lines};
 use crate::trace::{Event, Label};
@@ -51,7 +51,12 @@ pub fn read(stream: &mut Stream, job: &mut Job) -> Result<(), Error> {
     lines::for_each_block(stream, |block| {
         read_block(block, &mut lines, &mut known, job).map_err(|error| error.at_line(lines))?;
         Ok(lines)
-    })
+    })?;
+    // A modem's commands and answers begin like calls and returns.
+    if job.count(STRAY_EXIT) * 4 > lines {
+        job.warn("If it is a log whose lines begin with > and <, choose the input format \"log\".");
+    }
+    Ok(())
 }
 
 fn read_block(
@@ -113,6 +118,9 @@ fn read_line(line: &[u8], job: &mut Job) -> Result<Option<Event>, Error> {
             return Ok(None);
         }
         Some((b'#', comment)) => {
+            if comment.is_ascii() {
+                return read_comment(comment, job);
+            }
             // Text copied from a web page has no-break spaces, which would hide a run's header.
             let comment = String::from_utf8_lossy(comment).replace('\u{a0}', " ");
             return read_comment(comment.trim_ascii().as_bytes(), job);

@@ -143,7 +143,8 @@ impl Window<'_, '_> {
         self.block.drain(..std::mem::take(&mut self.at));
         let within_limit = limits::LINE_BYTES.check(self.block.len() as u64);
         within_limit.map_err(|limit| Error::from(limit).at_line(self.line()))?;
-        let more = self.block.len().max(BLOCK_BYTES) as u64;
+        let held = self.block.len() as u64;
+        let more = held.max(BLOCK_BYTES as u64).min(limits::LINE_BYTES.most + 1 - held);
         Ok(self.stream.take(more).read_to_end(&mut self.block)? > 0)
     }
 

@@ -57,7 +57,10 @@ fn a_stack_of_a_hundred_thousand_frames_is_folded_or_shortened() {
 #[test]
 fn questions_about_other_things_are_refused() {
     let Analysed { trace, suspects } = analyse(trace(&["fail: f()", "pass: g()"]));
-    assert_eq!(suspects.find(&trace, "h"), Err(SuspectsError::UnknownSuspect("h".into())));
+    assert_eq!(
+        suspects.find(&trace, "h"),
+        Err(SuspectsError::UnknownSuspect { name: "h".into(), suggestion: String::new() })
+    );
     let g = suspects.find(&trace, "g").unwrap();
     assert_eq!(suspects.backtrace(&trace, &g, None), Err(SuspectsError::NotReached("g".into())));
     let no_group = SuspectsError::UnknownGroup { group: 2, groups: 0 };

@@ -137,7 +137,8 @@ fn size_does_not_outweigh_evidence_even_where_most_runs_fail() {
 fn a_report_is_searched_and_paged() {
     let analysed =
         analyse(trace(&["fail: main( Parse( 1 2 3 ) emit( 4 ) )", "pass: main( emit( 4 ) )"]));
-    let query = ReportQuery { search: "pARSE".into(), offset: 1, limit: Some(1), group: None };
+    let query =
+        ReportQuery { search: "pARSE".into(), offset: 1, limit: Some(1), ..ReportQuery::default() };
     let page = analysed.suspects.report(&analysed.trace, &query).unwrap();
     assert_eq!((page.function_count, page.point_count), (1, 3));
     assert_eq!((page.functions, &page.points[..]), (vec![], &analysed.report().points[1..2]));
