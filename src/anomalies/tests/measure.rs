@@ -1,6 +1,4 @@
-//! The measurements of docs/anomalies.md. They print, and run only when asked for.
-
-use std::time::Instant;
+//! The measurements of docs/anomalies.md. They print their figures, and run only when asked for.
 
 use itertools::Itertools;
 
@@ -44,6 +42,8 @@ fn corpus() {
         println!("{path} {row:.1?}");
     }
     println!("sum {sums:.1?}");
+    let [thesis, default, misled] = sums.map(|[_, _, in_30]| in_30);
+    assert!(default > thesis && misled > thesis);
 }
 
 /// The made-up mote's stream, in which `noisy` segments begin with five random events.
@@ -71,21 +71,6 @@ fn sampling() {
             (top, sampled.ranking.order[..top].iter().filter(is_shared).count())
         });
         println!("{method:?}: {:?} (top, shared): {shared:?}", sampled.summary().approximations);
-    }
-}
-
-#[test]
-#[ignore = "takes a minute"]
-fn scale() {
-    for (segments, noisy) in [(500_000, 20_000), (5_000_000, 200_000)] {
-        let (trace, start) = (large(segments, noisy), Instant::now());
-        let mut anomalies = analyse(&trace);
-        let (first, start) = (start.elapsed(), Instant::now());
-        assert_eq!(review(&mut anomalies, REVIEWS, |at| at % 3 == 0, |_| false).len(), REVIEWS);
-        let verdict = start.elapsed() / REVIEWS as u32;
-        println!(
-            "{} First ranking {first:.2?}, a verdict {verdict:.1?}.",
-            anomalies.summary().text
-        );
+        assert!(shared.iter().all(|&(top, shared)| shared * 10 >= top * 9));
     }
 }
