@@ -22,6 +22,7 @@ pub struct Review {
 }
 
 impl Analysis<'_> {
+    /// The ranked segments, under the verdicts so far.
     pub fn anomalies(&self) -> Result<&Anomalies> {
         kept(&self.anomalies, || {
             let settings = &self.state.settings.anomalies;

@@ -39,6 +39,7 @@ pub struct Classifier {
 }
 
 impl Analysis<'_> {
+    /// The rankings of functions and points.
     pub fn suspects(&self) -> Result<&Suspects> {
         kept(&self.faults.suspects, || {
             Ok(Suspects::new(&self.trace, &self.state.settings.suspects, self.progress)?)
@@ -84,6 +85,7 @@ impl Analysis<'_> {
         Ok(found.find(|suspect| suspect.kind == id.kind && suspect.name == id.name))
     }
 
+    /// The stack on which most of the selected failing runs reach `suspect`.
     pub fn call_stack(&self, suspect: &SuspectId) -> Result<CallStack> {
         let stack = self.suspects()?.backtrace(&self.trace, suspect, self.failure_group())?;
         Ok(stack.shortened(MOST_FRAMES))
@@ -108,6 +110,7 @@ impl Analysis<'_> {
         Ok(precisions)
     }
 
+    /// The call stack of [`Self::suspect`], with the precisions of its frames.
     pub fn backtrace(&self) -> Result<Backtrace> {
         let suspect = self.suspect()?;
         let stack = suspect.as_ref().map(|suspect| self.call_stack(suspect)).transpose()?;
@@ -160,6 +163,7 @@ impl Analysis<'_> {
         })
     }
 
+    /// The precision-recall curves, and the likely labels of unlabelled runs.
     pub fn classifier(&self) -> Result<&Classifier> {
         let (behavior, settings) = (self.behavior(), &self.state.settings.boost);
         kept(&self.faults.classifier, || {

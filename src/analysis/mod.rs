@@ -82,6 +82,7 @@ struct FaultResults {
 }
 
 impl<'p> Analysis<'p> {
+    /// Checks the settings. Nothing is computed until it is asked for.
     pub fn new(trace: Trace, state: State, progress: Progress<'p>) -> Result<Self> {
         let (faults, anomalies) = Default::default();
         let mut analysis = Self { trace, state: State::default(), progress, faults, anomalies };
@@ -89,6 +90,7 @@ impl<'p> Analysis<'p> {
         Ok(analysis)
     }
 
+    /// The data, with the labels that the settings give.
     pub fn trace(&self) -> &Trace {
         &self.trace
     }

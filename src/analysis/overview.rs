@@ -53,6 +53,7 @@ pub struct RunRow {
 }
 
 impl Analysis<'_> {
+    /// What was read. Baselines are counted apart.
     pub fn overview(&self) -> Overview {
         let trace = &self.trace;
         let own = || trace.runs.iter().filter(|run| !run.baseline);

@@ -27,6 +27,7 @@ pub struct Symbols {
 }
 
 impl Symbols {
+    /// Reads the functions from the symbol tables. Debug information is not needed.
     pub fn parse(elf: &[u8]) -> Result<Self, Error> {
         let file = object::File::parse(elf).map_err(|error| {
             Error::new(format!("it is not a whole ELF file ({error}); give the linked program"))

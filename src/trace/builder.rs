@@ -68,6 +68,7 @@ impl From<Trace> for Builder {
 }
 
 impl Builder {
+    /// Ends the open run and begins another file, in the format of this name.
     pub fn begin_source(&mut self, name: &str, format: &str) {
         self.end_run();
         let source = Source { name: name.into(), format: format.into(), ..Source::default() };
@@ -97,6 +98,7 @@ impl Builder {
         &self.trace.names
     }
 
+    /// The name with this text, which is added if it is new.
     pub fn name(&mut self, text: &str) -> Result<Name, PastLimit> {
         self.trace.names.intern(text)
     }
@@ -118,6 +120,7 @@ impl Builder {
         self.open.stack.frames()
     }
 
+    /// Opens a frame on the current thread.
     #[inline(always)]
     pub fn enter(&mut self, function: Name) -> Result<(), PastLimit> {
         limits::DEPTH.check(self.stack().len() as u64 + 1)?;
@@ -125,6 +128,7 @@ impl Builder {
         self.record(Event::Enter(function))
     }
 
+    /// Closes the function's innermost frame, and any that are still open inside it.
     #[inline(always)]
     pub fn exit(&mut self, function: Name) -> Result<Closed, PastLimit> {
         if self.stack().last() != Some(&function) {
@@ -153,6 +157,7 @@ impl Builder {
         Ok(())
     }
 
+    /// Adds a point to the open frame.
     #[inline(always)]
     pub fn point(&mut self, point: Name) -> Result<(), PastLimit> {
         self.record(Event::Point(point))
@@ -223,6 +228,7 @@ impl Builder {
         limits::EVENTS.check(self.event_count)
     }
 
+    /// Ends the open run, leaving its open frames open.
     pub fn finish(mut self) -> Trace {
         self.end_run();
         self.trace

@@ -23,6 +23,7 @@ pub const UNPACKED_BYTES: Limit = Limit { most: 32 << 30, of: "unpacked bytes" }
 pub struct PastLimit(pub &'static Limit);
 
 impl Limit {
+    /// Refuses an amount above the limit.
     #[inline]
     pub fn check(&'static self, amount: u64) -> Result<(), PastLimit> {
         if amount > self.most { Err(PastLimit(self)) } else { Ok(()) }

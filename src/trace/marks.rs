@@ -38,6 +38,7 @@ impl Marks {
         self.last.is_none()
     }
 
+    /// Each mark as its index and value.
     pub fn iter(&self) -> impl Iterator<Item = (usize, i64)> + '_ {
         let mut differences = self.differences.iter();
         let (mut index, mut value) = (0usize, 0i64);

@@ -38,6 +38,7 @@ impl Names {
         self.table.find(self.hasher.hash_one(text), is_it).copied()
     }
 
+    /// The name with this text, which is added if it is new.
     pub fn intern(&mut self, text: &str) -> Result<Name, PastLimit> {
         if let Some(name) = self.find(text) {
             return Ok(name);

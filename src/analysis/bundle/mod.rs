@@ -17,7 +17,9 @@ use crate::anomalies::Segmenting;
 use crate::trace::Trace;
 use crate::trace::limits::PastLimit;
 
+/// Begins every bundle.
 pub const MAGIC: &[u8] = b"\x89SIFT";
+/// The format that is written, and the newest that is read.
 pub const VERSION: u8 = 1;
 /// No bundle within the limits is longer.
 pub(super) const MOST_BYTES: u64 = 3 * section::UNPACKED_BYTES.most;
@@ -98,6 +100,7 @@ struct Head {
     digest: Option<String>,
 }
 
+/// A bundle of any trace and state. [`Analysis::bundle`] also works out the digest.
 pub fn encode(
     trace: &Trace,
     state: &State,
@@ -131,6 +134,7 @@ impl Sections {
         Ok([MAGIC, &[VERSION], &head, &data].concat())
     }
 
+    /// Refuses bytes that are cut, altered, too large or of a newer version.
     pub fn unpack(bytes: &[u8]) -> Result<Self, Error> {
         let mut rest = match bytes.strip_prefix(MAGIC) {
             Some([VERSION, rest @ ..]) => rest,
@@ -149,6 +153,7 @@ impl Sections {
 }
 
 impl Bundle {
+    /// Opens untrusted bytes, within the limits.
     pub fn decode(bytes: &[u8]) -> Result<Self, Error> {
         Sections::unpack(bytes)?.decode()
     }

@@ -36,6 +36,7 @@ impl Export {
 }
 
 impl Analysis<'_> {
+    /// One of this analysis's outcomes as the text of a file.
     pub fn export(&self, outcome: &Outcome, format: Export) -> Result<String> {
         let json =
             |text: serde_json::Result<String>| text.expect("results have string keys") + "\n";

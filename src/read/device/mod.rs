@@ -7,6 +7,7 @@
 
 mod console;
 mod node;
+mod notation;
 mod pattern;
 mod port;
 mod prefixes;

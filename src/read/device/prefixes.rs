@@ -1,22 +1,9 @@
 //! The table of what hosts, simulators and firmware put before a message, and of the lines that
 //! are no message at all. Prefixes stack, so rows are tried until none fits.
-//!
-//! In a row, a space stands for any blanks or the line's end, and these stand for fields:
-//!
-//! | field | matches |
-//! |---|---|
-//! | `%c` | a time of day, with or without a date |
-//! | `%t` | that, or seconds with a fraction |
-//! | `%m` | any of those, or whole milliseconds |
-//! | `%u` | whole microseconds, of five digits or more |
-//! | `%n` | the node |
-//! | `%N` | a node as IoT-LAB names it: `m3-12` |
-//! | `%,`, `%"` | the end of a spreadsheet's cell and the start of the next; a quote or none |
-//! | `%l` | a level: `INFO`, `wrn`, `E` |
-//! | `%M` | the module, up to the next character of the row |
-//! | `%w`, `%d`, `%_`, `%$` | any word, any digits, any blanks or none, the line's end |
+//! [`notation`](super::notation) says how a row is written.
 
-use super::time::{self, Form, Stamp};
+use super::notation::{can_begin, fit};
+use super::time::{Form, Stamp};
 use crate::bits::ones;
 use crate::trace::Label;
 
@@ -95,12 +82,6 @@ const BOOT_MODULES: &[&str] = &[
     "efuse_init", "main_task", "sleep", "sleep_gpio", "coexist",
 ];
 
-#[rustfmt::skip]
-const LEVELS: &[&str] = &[
-    "INFO", "inf", "I", "WARN", "wrn", "W", "ERR", "err", "E", "DBG", "dbg", "D", "V", "PRI",
-    "DEBUG", "WARNING", "ERROR",
-];
-
 /// What the prefixes of a line say, and the text that is left.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Prefixed<'a> {
@@ -110,9 +91,9 @@ pub struct Prefixed<'a> {
     pub uptime: Option<i64>,
     pub node: Option<&'a [u8]>,
     pub module: &'a [u8],
-    level: &'a [u8],
+    pub level: &'a [u8],
     /// The cell that the text is in began with a quote.
-    in_quotes: bool,
+    pub in_quotes: bool,
     /// Whether any row fitted.
     pub known: bool,
     /// [`Role::Prefix`] unless the line is of a special kind.
@@ -183,100 +164,16 @@ static ROWS_BY_FIRST_BYTE: [[u64; 2]; 256] = {
     let mut at = 0;
     while at < ROWS.len() * 256 {
         let (row, byte) = (at / 256, (at % 256) as u8);
-        let can_begin = match ROWS[row].0.as_bytes() {
-            [b'%', b'w', ..] => byte.is_ascii_lowercase(),
-            [b'%', b'l', ..] => matches!(byte, b'E' | b'W' | b'I' | b'D' | b'V'),
-            [b'%', b'"', ..] => byte.is_ascii_digit() || byte == b'"',
-            [b'%', ..] => byte.is_ascii_digit(),
-            row => row[0] == byte,
-        };
-        sets[byte as usize][row / 64] |= (can_begin as u64) << (row % 64);
+        sets[byte as usize][row / 64] |= (can_begin(ROWS[row].0, byte) as u64) << (row % 64);
         at += 1;
     }
     sets
 };
 
-/// No field is longer, so that a row fails quickly on a long line.
-const FIELD_BYTES: usize = 64;
-
-fn take_while<'a>(text: &mut &'a [u8], test: impl Fn(u8) -> bool) -> Option<&'a [u8]> {
-    let length = text.iter().take(FIELD_BYTES).take_while(|&&byte| test(byte)).count();
-    let (taken, rest) = text.split_at(length);
-    *text = rest;
-    (length > 0).then_some(taken)
-}
-
-fn take_quote(text: &mut &[u8]) -> bool {
-    text.strip_prefix(b"\"").map(|rest| *text = rest).is_some()
-}
-
-fn is_numbered(node: &[u8]) -> bool {
-    let digits = node.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
-    digits > 0 && matches!(node[..node.len() - digits], [b'a'..=b'z', .., b'-'])
-}
-
 /// A row's last cell, without its closing quote and the empty cells after it.
 fn last_cell(text: &[u8], in_quotes: bool) -> &[u8] {
     let end = text.iter().rposition(|byte| !b"\t,; ".contains(byte)).map_or(0, |at| at + 1);
     text[..end].strip_suffix(b"\"").filter(|_| in_quotes).unwrap_or(&text[..end])
-}
-
-/// Matches one row against the start of `text`.
-fn fit<'a>(row: &str, mut text: &'a [u8]) -> Option<Prefixed<'a>> {
-    let (mut row, mut found) = (row.as_bytes(), Prefixed::default());
-    let text = &mut text;
-    while let [first, rest @ ..] = row {
-        row = rest;
-        if *first == b' ' {
-            take_while(text, |byte| byte == b' ' || byte == b'\t')
-                .or(text.is_empty().then_some(&[]))?;
-            continue;
-        }
-        let (b'%', [field, rest @ ..]) = (first, row) else {
-            *text = text.strip_prefix(&[*first])?;
-            continue;
-        };
-        row = rest;
-        let stop = row.first().copied().unwrap_or(b' ');
-        let in_cell = row.starts_with(b"%,");
-        let in_word = |byte: u8| {
-            byte.is_ascii_graphic() && if in_cell { !b",;\"".contains(&byte) } else { byte != stop }
-        };
-        match field {
-            b'_' => _ = take_while(text, |byte| byte == b' '),
-            b'$' => text.is_empty().then_some(())?,
-            b'"' => _ = take_quote(text),
-            b',' => {
-                take_quote(text);
-                take_while(text, |byte| byte == b' ');
-                // An editor may have trimmed the tab before an empty message.
-                *text = text
-                    .split_first()
-                    .map_or(Some(*text), |(first, rest)| b"\t,;".contains(first).then_some(rest))?;
-                take_while(text, |byte| byte == b' ');
-                found.in_quotes = take_quote(text);
-            }
-            b'N' => found.node = Some(take_while(text, in_word).filter(|it| is_numbered(it))?),
-            b'd' => _ = take_while(text, |byte| byte.is_ascii_digit())?,
-            b'w' => _ = take_while(text, in_word)?,
-            b'n' => found.node = Some(take_while(text, in_word)?),
-            b'M' => found.module = take_while(text, |byte| byte != stop)?.trim_ascii(),
-            b'l' => {
-                found.level = take_while(text, |byte| byte.is_ascii_alphabetic())?;
-                LEVELS.iter().find(|level| level.as_bytes() == found.level)?;
-            }
-            _ => {
-                let stamp = time::parse(text, if *field == b'u' { 1 } else { 1000 })?;
-                let allowed = match (field, stamp.form) {
-                    (b'u', form) => form == Form::Count && stamp.microseconds >= 10_000,
-                    (b'c', Form::Seconds) | (b'c' | b't', Form::Count) => false,
-                    _ => true,
-                };
-                found.stamp = Some(allowed.then_some(stamp)?);
-            }
-        }
-    }
-    Some(Prefixed { text, ..found })
 }
 
 #[cfg(test)]

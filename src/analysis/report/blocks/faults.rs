@@ -1,10 +1,12 @@
-//! Each result as headings, sentences and tables, which the terminal and Markdown both draw.
+//! The blocks of the results on passing and failing runs.
 
 use itertools::Itertools;
 
-use super::place;
-use crate::analysis::{Backtrace, Classifier, Listing, Outcome, Review};
-use crate::anomalies::{Group, GroupDetail};
+use super::Block::{Heading, Lines, Sentence};
+use super::Cell::{Figure, Name};
+use super::{Block, Cell, marked_line, table};
+use crate::analysis::report::place;
+use crate::analysis::{Backtrace, Classifier, Listing};
 use crate::faults::behavior::{BoostReport, FunctionPrecision, GraphCounts};
 use crate::faults::suspects::{
     Comparison, ComparisonCell, ComparisonStep, Suspect, SuspectKind, SuspectReport,
@@ -12,57 +14,14 @@ use crate::faults::suspects::{
 use crate::trace::Label;
 use crate::words::{counted, number};
 
-const LISTED_SEGMENTS: usize = 3;
-const LISTED_EVENT_LETTERS: usize = 56;
 const LISTED_PER_GROUP: usize = 3;
 const DEEPEST_INDENT: usize = 20;
-
-/// A part of a report.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Block {
-    Heading(String),
-    /// Names stand between backticks.
-    Sentence(String),
-    Table {
-        columns: Vec<&'static str>,
-        rows: Vec<Vec<Cell>>,
-    },
-    /// Lines whose spacing matters.
-    Lines(Vec<String>),
-}
-
-/// A value in a table.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Cell {
-    Figure(String),
-    Name(String),
-    /// Too long for a terminal's column, so it gets a line of its own there. It comes last.
-    Sentence(String),
-}
-
-use Block::{Heading, Lines, Sentence};
-use Cell::{Figure, Name};
-
-pub fn blocks(outcome: &Outcome) -> Vec<Block> {
-    match outcome {
-        Outcome::Suspects(report) => suspects(report),
-        Outcome::Backtrace(backtrace) => call_stack(backtrace),
-        Outcome::Boost(report) => boost(report),
-        Outcome::Graph(graph) => vec![Lines(graph.dot().lines().map_into().collect())],
-        Outcome::Classifier(it) => classifier(it),
-        Outcome::Anomalies(it) => review(it),
-    }
-}
-
-fn table(columns: &[&'static str], rows: impl Iterator<Item = Vec<Cell>>) -> Block {
-    Block::Table { columns: columns.into(), rows: rows.collect() }
-}
 
 fn decimal(value: impl Into<Option<f64>>) -> Cell {
     Figure(value.into().map_or("-".into(), |value| format!("{value:.2}")))
 }
 
-fn suspects(report: &SuspectReport) -> Vec<Block> {
+pub fn suspects(report: &SuspectReport) -> Vec<Block> {
     let (failing, passing) = (counted(report.failing, "failing run"), number(report.passing));
     let mut blocks = vec![Sentence(format!("{failing} against {passing} passing."))];
     blocks.extend(report.excluded.clone().map(Sentence));
@@ -124,7 +83,7 @@ fn precision_cells(function: &FunctionPrecision) -> [Cell; 3] {
     [function.precision_in, function.precision_out, function.boost].map(decimal)
 }
 
-fn call_stack(backtrace: &Backtrace) -> Vec<Block> {
+pub fn call_stack(backtrace: &Backtrace) -> Vec<Block> {
     let (Some(suspect), Some(stack)) = (&backtrace.suspect, &backtrace.stack) else {
         return vec![Sentence("No failing run reaches anything that could be suspected.".into())];
     };
@@ -146,7 +105,7 @@ fn call_stack(backtrace: &Backtrace) -> Vec<Block> {
     ]
 }
 
-fn boost(report: &BoostReport) -> Vec<Block> {
+pub fn boost(report: &BoostReport) -> Vec<Block> {
     let frames =
         report.backtrace.iter().enumerate().map(|(depth, name)| format!("#{depth}  {name}"));
     let rows = report.functions.iter().map(|function| {
@@ -169,7 +128,7 @@ fn boost(report: &BoostReport) -> Vec<Block> {
     ]
 }
 
-fn classifier(Classifier { curves, predictions }: &Classifier) -> Vec<Block> {
+pub fn classifier(Classifier { curves, predictions }: &Classifier) -> Vec<Block> {
     let mut blocks = Vec::new();
     if let Some(first) = curves.curves.first() {
         let names = curves.curves.iter().map(|curve| curve.features.name());
@@ -196,113 +155,6 @@ fn classifier(Classifier { curves, predictions }: &Classifier) -> Vec<Block> {
     blocks
 }
 
-/// As many events as fit in a row, around the surprising one.
-fn events(group: &Group) -> String {
-    // Trace points read best as the device printed them; names with spaces need a clearer break.
-    let joint = if group.events.iter().any(|event| event.contains(' ')) { " | " } else { " " };
-    let centre = group.surprise.map(|at| at.min(group.length.max(1) - 1));
-    let centre = centre.filter(|&at| at < group.events.len()).unwrap_or(0);
-    let (mut start, mut end) = (centre, (centre + 1).min(group.events.len()));
-    let fits = |events: &[String]| events.join(joint).chars().count() <= LISTED_EVENT_LETTERS;
-    loop {
-        let shown = end - start;
-        if start > 0 && fits(&group.events[start - 1..end]) {
-            start -= 1;
-        }
-        if end < group.events.len() && fits(&group.events[start..=end]) {
-            end += 1;
-        }
-        if end - start == shown {
-            break;
-        }
-    }
-    let (before, after) =
-        (if start > 0 { "… " } else { "" }, if end < group.length { " …" } else { "" });
-    format!("{before}{}{after}", group.events[start..end].join(joint))
-}
-
-fn segments(group: &Group) -> String {
-    let more = if group.count > LISTED_SEGMENTS { ", …" } else { "" };
-    group.segments.iter().take(LISTED_SEGMENTS).join(", ") + more
-}
-
-/// What holds for the stream as a whole. It comes before any ranking.
-pub fn finding_blocks(review: &Review) -> Vec<Block> {
-    let summary = &review.summary;
-    let mut blocks = Vec::new();
-    let mut section = |heading: &str, sentences: Vec<&String>| {
-        if !sentences.is_empty() {
-            blocks.push(Heading(heading.into()));
-            blocks.extend(sentences.into_iter().cloned().map(Sentence));
-        }
-    };
-    section("Shifts", summary.shifts.iter().map(|it| &it.text).collect());
-    let baseline =
-        summary.baseline.iter().flat_map(|it| [&it.text].into_iter().chain(&it.differences));
-    section("Against the baseline", baseline.collect());
-    section("Nodes unlike their peers", summary.odd_nodes.iter().map(|it| &it.text).collect());
-    section(
-        "What the confirmed bugs share",
-        review.shared_by_bugs.iter().map(|it| &it.evidence).collect(),
-    );
-    blocks.push(Heading("Most suspect segments".into()));
-    blocks.push(Sentence(summary.text.clone()));
-    blocks
-}
-
-fn review(review: &Review) -> Vec<Block> {
-    let mut blocks = finding_blocks(review);
-    let rows = review.groups.iter().map(|group| {
-        let verdict = group
-            .answer
-            .map(|answer| format!("[{}] ", format!("{answer:?} {}", group.note).trim()));
-        vec![
-            Figure(group.rank.to_string()),
-            Figure(format!("{:.3}", group.score)),
-            Figure(number(group.count)),
-            Name(segments(group)),
-            Name(events(group)),
-            Cell::Sentence(verdict.unwrap_or_default() + &group.reason),
-        ]
-    });
-    blocks.push(table(&["rank", "score", "count", "segments", "events", "why"], rows));
-    if !review.hot_spots.is_empty() {
-        blocks.push(Heading("Hot spots: events whose order is least stable".into()));
-        blocks.extend(
-            review
-                .hot_spots
-                .iter()
-                .map(|spot| Sentence(format!("`{}`: {}", spot.event, spot.text))),
-        );
-    }
-    blocks
-}
-
-/// What a reviewer needs in order to judge one group.
-pub fn detail_blocks(detail: &GroupDetail) -> Vec<Block> {
-    let (group, occurrence) = (&detail.group, &detail.occurrence);
-    let line = occurrence.line.map_or(String::new(), |line| format!(":{line}"));
-    let (count, numbers) = (counted(group.count, "segment"), segments(group));
-    let mut blocks =
-        vec![Heading(format!("{count} ({numbers}), first at {}{line}", occurrence.source))];
-    blocks.extend(detail.reasons.iter().cloned().map(Sentence));
-    let rows = detail.alignment.iter().map(|step| {
-        let mark = match (&step.event, &step.ordinary) {
-            _ if step.surprising => "!",
-            (Some(_), None) => "+",
-            (None, Some(_)) => "-",
-            (event, ordinary) if event != ordinary => "~",
-            _ => "",
-        };
-        let side = |event: &Option<String>| Name(event.clone().unwrap_or_default());
-        vec![Figure(mark.into()), side(&step.event), side(&step.ordinary)]
-    });
-    blocks.push(table(&["", "this segment", "nearest ordinary"], rows));
-    let raw = occurrence.raw.iter().map(|line| marked_line(line.inside, line.number, &line.text));
-    blocks.push(Lines(raw.collect()));
-    blocks
-}
-
 /// Source lines, each after the rank of the best suspect on it.
 pub fn listing_block(listing: &Listing) -> Block {
     let lines = listing.lines.iter().map(|line| {
@@ -312,10 +164,7 @@ pub fn listing_block(listing: &Listing) -> Block {
     Lines(lines.collect())
 }
 
-fn marked_line(marked: bool, number: u64, text: &str) -> String {
-    format!("{} {number:>5}  {text}", if marked { '>' } else { ' ' })
-}
-
+/// A failing run beside a passing one.
 pub fn comparison_blocks(comparison: &Comparison) -> Vec<Block> {
     let side = |cell: &Option<ComparisonCell>| {
         Name(cell.as_ref().map_or_else(String::new, |cell| {
