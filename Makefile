@@ -64,7 +64,7 @@ wasm: setup
 	scripts/wasm-cargo rustc --lib --crate-type cdylib --profile $(PROFILE)
 	wasm-bindgen --target web --omit-default-module-path --remove-name-section --out-dir www/src/generated \
 	  target/wasm/wasm32-unknown-unknown/$(PROFILE:dev=debug)/tracesift.wasm
-	xz --force --keep www/src/generated/tracesift_bg.wasm
+	xz --force --keep --lzma2=preset=6e,pb=0 www/src/generated/tracesift_bg.wasm
 
 types: setup
 	rm -f www/src/generated/[[:upper:]]*.ts
