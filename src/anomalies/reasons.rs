@@ -45,7 +45,14 @@ impl Anomalies {
                     .is_some_and(|&it| patterns.in_capture[other] <= patterns.in_capture[it])
         };
         let rare = own().find(is_rare_event).filter(|event| !chosen.contains(event));
-        chosen.extend(rare);
+        if let Some(rare) = rare {
+            // What followed a rare event is rare only because of it.
+            let place = |pattern| patterns.place(pattern, &self.capture.groups.events[group]);
+            let involves = |event| patterns.all[chosen[0]].orders(event);
+            let explains = matches!(patterns.all[rare], Pattern::Event(it) if involves(it))
+                && place(chosen[0]) != place(rare);
+            chosen.insert(if explains { 0 } else { chosen.len() }, rare);
+        }
         chosen.truncate(most);
         chosen
     }

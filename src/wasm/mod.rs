@@ -85,14 +85,18 @@ impl Engine {
         })
     }
 
-    #[wasm_bindgen(unchecked_return_type = "T.Overview")]
     pub fn configure(
         &mut self,
         #[wasm_bindgen(unchecked_param_type = "T.State")] state: JsValue,
-    ) -> Js {
+    ) -> Js<()> {
         if let Some(analysis) = &mut self.0 {
             analysis.set_state(from_js(state)?)?;
         }
+        Ok(())
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "T.Overview")]
+    pub fn overview(&self) -> Js {
         to_js(self.analysis()?.overview())
     }
 

@@ -19,6 +19,15 @@ fn with_one(odd: &str) -> (Trace, Anomalies, GroupDetail) {
 }
 
 #[test]
+fn a_rare_event_is_the_reason_and_not_what_followed_it() {
+    for odd in ["1 4 8 7 5 9", "1 4 8 5 9", "8 1 4 7 5 9", "1 4 7 8 9", "1 8 9"] {
+        let (_, _, detail) = with_one(odd);
+        let flagged = detail.alignment.iter().find(|step| step.surprising).unwrap();
+        assert_eq!(flagged.event.as_deref(), Some("8"), "{odd}: {:?}", detail.reasons);
+    }
+}
+
+#[test]
 fn reasons_give_the_counts() {
     let says = |odd, sentence: &str| {
         let reasons = with_one(odd).2.reasons;

@@ -157,7 +157,7 @@ impl Behavior {
         if sample.folds > 0 && backtrace.is_empty() {
             warnings.push(format!(
                 "No function raises the precision by {}, so the bug leaves little mark on calls \
-                 and their order. Try `suspects`, which also weighs counts and lines.",
+                 and their order. The ranking of suspects also weighs counts and lines.",
                 settings.theta
             ));
         }

@@ -77,7 +77,7 @@ impl Sample {
         if self.folds == 0 {
             warnings.push(format!(
                 "Precision cannot be measured with {graphs}: cross-validation needs two. \
-                 Add a {label} run that takes another path, or use `suspects`, which needs one."
+                 Add a {label} run that takes another path. The ranking of suspects needs only one."
             ));
         } else if self.folds < FOLDS {
             warnings.push(format!(

@@ -72,7 +72,9 @@ pub enum BehaviorError {
     NoFailingRun,
     #[error("no run is labelled as passing; add at least one run that works, to compare with")]
     NoPassingRun,
-    #[error("no run enters a function, and behavior graphs are made of calls: try `suspects`")]
+    #[error(
+        "no run enters a function, and behavior graphs are made of calls; the ranking of suspects needs none"
+    )]
     NoCalls,
     #[error("no run enters a function named {0:?}")]
     NoSuchFunction(String),

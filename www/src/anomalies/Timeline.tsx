@@ -1,7 +1,7 @@
 import { useSignal } from "@preact/signals";
 import type { VNode } from "preact";
 import { useMemo, useRef } from "preact/hooks";
-import uPlot from "uplot";
+import type uPlot from "uplot";
 import { useQuery } from "../engine/query";
 import type { Timeline as Scores, TimelineMarkKind } from "../generated/types";
 import { decimal, number, percent, time } from "../ui/format";
@@ -102,7 +102,7 @@ function peakNear(plot: uPlot, nearest: number): number {
 function draw(plot: uPlot, { scores, selected, occurrence }: Drawn): void {
   if (!scores) return;
   const { ctx, bbox } = plot;
-  const unit = uPlot.pxRatio;
+  const unit = devicePixelRatio;
   const [quiet, accent, fail, pass] = ["stem", "accent", "fail", "pass"].map(colour) as [
     string,
     string,

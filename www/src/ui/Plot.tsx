@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
-import { useEffect, useRef } from "preact/hooks";
-import uPlot from "uplot";
+import { useEffect, useRef, useState } from "preact/hooks";
+import type uPlot from "uplot";
+import { notifyError } from "../workspace/notices";
 import { colour, dark } from "./theme";
 
 interface Props {
@@ -15,9 +16,17 @@ interface Props {
 export function Plot({ label, height, options, data, onClick }: Props): VNode {
   const box = useRef<HTMLDivElement>(null);
   const plot = useRef<uPlot>(null);
+  // Most visits draw no plot, so the library is no part of the first load.
+  const [library, setLibrary] = useState<{ default: typeof uPlot }>();
+  useEffect(() => void import("uplot").then(setLibrary, notifyError), []);
   useEffect(() => {
+    if (!library) return;
     const element = box.current!;
-    const made = new uPlot({ ...options(), width: element.clientWidth, height }, data, element);
+    const made = new library.default(
+      { ...options(), width: element.clientWidth, height },
+      data,
+      element,
+    );
     const observer = new ResizeObserver(() => made.setSize({ width: element.clientWidth, height }));
     observer.observe(element);
     plot.current = made;
@@ -25,7 +34,7 @@ export function Plot({ label, height, options, data, onClick }: Props): VNode {
       observer.disconnect();
       made.destroy();
     };
-  }, [dark.value]);
+  }, [library, dark.value]);
   useEffect(() => plot.current?.setData(data), [data]);
 
   function click(): void {

@@ -76,8 +76,10 @@ export class Workspace {
     }
     this.state.value = state;
     if (this.engine.peek().stopped.peek()) return void this.reload();
-    const configured = this.engine.peek().ask((engine) => engine.configure(state));
-    configured.then((overview) => changes.settings && this.describe(overview), report);
+    const engine = this.engine.peek();
+    engine.ask((calls) => calls.configure(state)).catch(report);
+    if (changes.settings)
+      engine.ask((calls) => calls.overview()).then((it) => this.describe(it), report);
     const regrouped = state.selection.failure_group !== before.selection.failure_group;
     if (changes.settings || changes.verdicts || regrouped) this.revision.value++;
   }
