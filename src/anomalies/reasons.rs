@@ -14,6 +14,8 @@ use crate::words::{counted, number, times};
 const LEAST_WEIGHT: f64 = 0.01;
 /// Lying outside the ordinary is given as a reason for the groups beyond this share of all.
 const OUTLYING: f64 = 0.95;
+/// A rare event spoils the patterns that end up to this many events after it.
+const RARE_EVENTS_REACH: usize = 2;
 
 impl Anomalies {
     /// At most `most` of a group's patterns that count against it, the strongest first, and no two
@@ -48,9 +50,9 @@ impl Anomalies {
         if let Some(rare) = rare {
             // What followed a rare event is rare only because of it.
             let place = |pattern| patterns.place(pattern, &self.capture.groups.events[group]);
-            let involves = |event| patterns.all[chosen[0]].orders(event);
-            let explains = matches!(patterns.all[rare], Pattern::Event(it) if involves(it))
-                && place(chosen[0]) != place(rare);
+            let explains = place(rare).zip(place(chosen[0])).is_some_and(|(event, finding)| {
+                (1..=RARE_EVENTS_REACH).contains(&finding.saturating_sub(event))
+            });
             chosen.insert(if explains { 0 } else { chosen.len() }, rare);
         }
         chosen.truncate(most);

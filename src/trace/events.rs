@@ -63,16 +63,20 @@ impl Event {
         u64::from(rest) << KIND_BITS | kind
     }
 
-    #[inline]
+    /// Two tests of a bit are several times quicker than the jump that a match on the kind becomes.
+    #[inline(always)]
     fn from_code(code: u64) -> Self {
-        match (code & ((1 << KIND_BITS) - 1), (code >> KIND_BITS) as u32) {
-            (0, name) => Self::Enter(Name(name)),
-            (1, name) => Self::Exit(Name(name)),
-            (2, name) => Self::Point(Name(name)),
-            (_, 0) => Self::Gap,
-            (_, 1) => Self::Reboot,
-            (_, 2) => Self::LineEnd,
-            (_, rest) => Self::Thread(Name(rest - 3)),
+        let rest = (code >> KIND_BITS) as u32;
+        match (code & 2 == 0, code & 1 == 0) {
+            (true, true) => Self::Enter(Name(rest)),
+            (true, false) => Self::Exit(Name(rest)),
+            (false, true) => Self::Point(Name(rest)),
+            (false, false) => match rest {
+                0 => Self::Gap,
+                1 => Self::Reboot,
+                2 => Self::LineEnd,
+                _ => Self::Thread(Name(rest - 3)),
+            },
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Behavior graphs: who calls whom, and which callee follows which.
 
+use std::cmp::Ordering;
+
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
@@ -22,11 +24,30 @@ pub enum EdgeKind {
 }
 
 /// An edge of a behavior graph.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Edge {
     pub from: Name,
     pub to: Name,
     pub kind: EdgeKind,
+}
+
+impl Edge {
+    /// The edge as one number, as sorting by three fields takes twice as long.
+    fn code(self) -> u64 {
+        u64::from(self.from.0) << u32::BITS | u64::from(self.to.0) << 1 | self.kind as u64
+    }
+}
+
+impl Ord for Edge {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.code().cmp(&other.code())
+    }
+}
+
+impl PartialOrd for Edge {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
 }
 
 /// Stands for a missing caller or previous callee. Unlike an `Option`, it costs nothing to hash.
@@ -114,11 +135,15 @@ pub(super) struct Graph {
 }
 
 impl Graph {
+    /// The edges alone, in no order and perhaps repeated.
+    pub fn edges_of(events: &Events) -> Vec<Edge> {
+        steps(events, |_| 0).keys().flat_map(|step| step.edges()).collect()
+    }
+
     pub fn of(events: &Events) -> Self {
         let steps = steps(events, |_| 0);
         let edges = sorted_set(steps.keys().flat_map(|step| step.edges()));
-        let code = |edge: &Edge| [edge.from.0, edge.to.0 << 1 | edge.kind as u32];
-        let codes: Vec<_> = edges.iter().flat_map(code).map(u32::to_le_bytes).collect();
+        let codes: Vec<_> = edges.iter().map(|edge| edge.code().to_le_bytes()).collect();
         let outermost = steps.keys().filter(|step| step.caller == NOBODY);
         Self {
             functions: sorted_set(steps.keys().map(|step| step.callee)),

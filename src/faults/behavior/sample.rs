@@ -52,7 +52,7 @@ impl Sample {
         let (failing, bodies): (Vec<_>, Vec<_>) =
             chosen.map(|&(label, body)| (label == Label::Fail, body)).unzip();
 
-        let edges = |&body: &usize| Graph::of(&trace.bodies[body]).edges;
+        let edges = |&body: &usize| Graph::edges_of(&trace.bodies[body]);
         let graphs = GraphSet::new(&bodies.par_iter().map(edges).collect::<Vec<_>>());
         let folds = FOLDS.min(counts.failing).min(counts.passing);
         let (folds, repeats) = if folds < 2 { (0, 0) } else { (folds, REPEATS) };

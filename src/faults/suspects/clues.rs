@@ -1,5 +1,6 @@
 //! Statements about a pattern's count, and how well they tell failing runs from passing ones.
 
+use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::exclude::Excluded;
@@ -167,7 +168,7 @@ impl Clues {
         let clues = |(id, histogram): (_, &Histogram)| {
             histogram.clues(id, histograms[profile.premises[id]].occurs, all)
         };
-        Self { all, patterns: histograms.iter().enumerate().map(clues).collect() }
+        Self { all, patterns: histograms.par_iter().enumerate().map(clues).collect() }
     }
 
     /// The patterns that do not begin in excluded code, with their clues.

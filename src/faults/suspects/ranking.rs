@@ -11,8 +11,6 @@ use super::sites::{self, Body, Evidence, Site};
 use super::steps::Step;
 use crate::trace::{Location, Name, Names};
 
-/// A fault runs in every run that it fails, so a site loses quickly by each one that misses it.
-const REACH_POWER: f64 = 3.0;
 /// Almost any pattern is too rare in some failing run, so that clue counts half.
 const SELDOM_WEIGHT: f64 = 0.5;
 /// Keeps a site with no evidence, but which failing runs reach, above those that they do not.
@@ -142,20 +140,19 @@ impl Ranked {
 
 /// The score of each of the body's sites, in order.
 fn site_scores(body: &Body, start: &Site, all: Tally) -> Vec<f64> {
-    let reached = |site: &Site| libm::pow(site.reach.recall(all), REACH_POWER);
     let best = |strength: fn(&Site) -> f64| {
-        body.sites.values().map(|site| strength(site) * reached(site)).fold(0.0, f64::max)
+        body.sites.values().map(|site| strength(site) * site.reached).fold(0.0, f64::max)
     };
     // Where callers are excluded, that the function ran is all that is known of the way in.
     let way_in = body.way_in.map_or(start.ran, |way_in| way_in.clue.tally.strength(all));
     let shared =
-        best(|site| site.path) + SELDOM_WEIGHT * best(|site| site.seldom) + way_in * reached(start);
+        best(|site| site.path) + SELDOM_WEIGHT * best(|site| site.seldom) + way_in * start.reached;
     let tested = 1.0 - WELL_TESTED * f64::from(start.reach.passing) / f64::from(all.passing);
     let score = |site: &Site| {
         let evidence = (site.ran + site.branch + site.often + shared) / (5.0 + SELDOM_WEIGHT);
         let branches = if site.exits > 1 { BRANCH_FACTOR } else { 1.0 };
         let prior = branches * libm::pow(site.mean_count, COUNT_POWER) * tested;
-        (evidence + LEAST_EVIDENCE) * reached(site) * prior
+        (evidence + LEAST_EVIDENCE) * site.reached * prior
     };
     body.sites.values().map(score).collect()
 }

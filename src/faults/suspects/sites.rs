@@ -2,12 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
+
 use super::clues::{Bound, Clue, Clues, PatternClues, Tally};
 use super::exclude::Excluded;
 use super::profile::Profile;
 use super::steps::{Pattern, Step};
 use crate::trace::Name;
 
+/// A fault runs in every run that it fails, so a site loses quickly by each one that misses it.
+const REACH_POWER: f64 = 3.0;
 /// What each complication takes off a clue's strength when one is chosen to be shown.
 const COMPLICATION: f64 = 0.97;
 
@@ -15,6 +19,8 @@ const COMPLICATION: f64 = 0.97;
 pub struct Site {
     /// The runs that reach it.
     pub reach: Tally,
+    /// What is left of its score, given the failing runs that do not.
+    pub reached: f64,
     /// How often it runs, on average, in those runs.
     pub mean_count: f64,
     /// The strength of the best clue that it ran; that it went a certain way; that it, or a pattern
@@ -72,29 +78,29 @@ fn site_of(step: Step) -> Step {
     step.point().map_or(step, Step::Point)
 }
 
-/// The bodies of all functions that are not excluded.
-pub fn gather(
-    profile: &Profile,
-    excluded: &Excluded,
-    clues: &Clues,
-) -> BTreeMap<Option<Name>, Body> {
-    let mut bodies: BTreeMap<_, Body> = BTreeMap::new();
-    for (pattern, its) in clues.outside(profile, excluded) {
-        if let [step @ (Step::Start | Step::Point(_) | Step::Call { from: None, .. })] =
-            pattern.steps()
-        {
-            let site = Site::new(pattern, its, clues.all);
-            bodies.entry(pattern.owner).or_default().sites.insert(*step, site);
+/// The bodies of all functions that are not excluded, each with its function, in order.
+pub fn gather(profile: &Profile, excluded: &Excluded, clues: &Clues) -> Vec<(Option<Name>, Body)> {
+    // Patterns are sorted by owner, and each body is gathered on its own.
+    let outside: Vec<_> = clues.outside(profile, excluded).collect();
+    let of_owners: Vec<_> = outside.chunk_by(|a, b| a.0.owner == b.0.owner).collect();
+    let body = |own: &[(&Pattern, &PatternClues)]| {
+        let mut body = Body::default();
+        for &(pattern, its) in own {
+            if let [step @ (Step::Start | Step::Point(_) | Step::Call { from: None, .. })] =
+                pattern.steps()
+            {
+                body.sites.insert(*step, Site::new(pattern, its, clues.all));
+            }
         }
-    }
-    for (pattern, its) in clues.outside(profile, excluded) {
-        if let Some(body) = bodies.get_mut(&pattern.owner) {
-            body.add(pattern, its, clues.all);
-        }
+        own.iter().for_each(|(pattern, its)| body.add(pattern, its, clues.all));
+        (own[0].0.owner, body)
+    };
+    let mut bodies: Vec<_> = of_owners.into_par_iter().map(body).collect();
+    for (pattern, its) in outside {
         if let [_, Step::Call { callee, .. }] = pattern.steps()
-            && let Some(body) = bodies.get_mut(&Some(*callee))
+            && let Ok(at) = bodies.binary_search_by_key(&Some(*callee), |&(owner, _)| owner)
         {
-            offer(&mut body.way_in, Evidence::new(its.occurs, pattern, clues.all));
+            offer(&mut bodies[at].1.way_in, Evidence::new(its.occurs, pattern, clues.all));
         }
     }
     bodies
@@ -109,6 +115,7 @@ impl Site {
         let reach = clues.occurs.tally;
         Self {
             reach,
+            reached: libm::pow(reach.recall(all), REACH_POWER),
             mean_count: (clues.total as f64 / f64::from((reach.failing + reach.passing).max(1)))
                 .max(1.0),
             ran: 0.0,

@@ -9,6 +9,7 @@ use crate::trace::Event;
 
 /// A line is kept if it fits in this many bytes with its line end.
 const KEY_BYTES: usize = 32;
+const MOST_SLOTS: usize = 1 << 18;
 
 /// A line with its line end, padded with zeros.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -41,22 +42,34 @@ impl Key {
 }
 
 /// The events of recent lines. A line pushes out any other with the same place.
-pub struct Known(Box<[(Key, Event)]>);
+pub struct Known {
+    slots: Box<[(Key, Event)]>,
+    inserted: usize,
+}
 
 impl Known {
     /// A small file gets a small table, as there may be thousands of files.
     pub fn new(head_bytes: usize) -> Self {
+        Self::with_slots((head_bytes / 4).next_power_of_two())
+    }
+
+    fn with_slots(count: usize) -> Self {
         // No line has the empty key, so its event is never given out.
-        Self(vec![(Key::default(), Event::Gap); (head_bytes / 4).next_power_of_two()].into())
+        Self { slots: vec![(Key::default(), Event::Gap); count].into(), inserted: 0 }
     }
 
     #[inline]
     pub fn get(&self, key: &Key) -> Option<Event> {
-        let (known, event) = &self.0[key.hash() & (self.0.len() - 1)];
+        let (known, event) = &self.slots[key.hash() & (self.slots.len() - 1)];
         (known == key).then_some(*event)
     }
 
+    /// Starts again with a larger table once lines keep pushing each other out.
     pub fn insert(&mut self, key: Key, event: Event) {
-        self.0[key.hash() & (self.0.len() - 1)] = (key, event);
+        self.inserted += 1;
+        if self.inserted > 2 * self.slots.len() && self.slots.len() < MOST_SLOTS {
+            *self = Self::with_slots(4 * self.slots.len());
+        }
+        self.slots[key.hash() & (self.slots.len() - 1)] = (key, event);
     }
 }
