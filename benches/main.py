@@ -183,7 +183,11 @@ def limits(corpus: Path) -> Rows:
     what = (
         f"the tab's peak memory on {file.stat().st_size / 1e9:.1f} GB of distinct runs"
     )
-    for stage, until in (("it is read", OPENED), ("suspects are listed", LISTED)):
+    for stage, until in (
+        ("it is read", OPENED),
+        ("suspects are listed", LISTED),
+        ("the backtrace has its boosts", ".frames .bar"),
+    ):
         huge = visit("page", file, until, samples=1)
         text = f"{huge.megabytes:,.0f} MB, in {duration(huge.seconds)}"
         yield [f"{what}, until {stage}", judged(text, huge.megabytes < 1000), "1 GB"]

@@ -105,7 +105,7 @@ export function GroupDetail({ workspace, review }: Reviewer): VNode {
                 {shared.length > 0 && (
                   <Section
                     title="What the confirmed bugs share"
-                    about="They count as failing runs here, and all other segments as passing."
+                    about="The steps that best set them apart from all other segments."
                   >
                     <Scroller label="What they share" class="shared">
                       <Sentences texts={shared.map((suspect) => suspect.evidence)} />
