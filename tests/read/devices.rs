@@ -187,3 +187,11 @@ fn a_log_that_a_spreadsheet_saved_gives_the_same_events_or_a_warning() {
 fn a_modems_log_is_not_silently_taken_for_calls() {
     assert!(warnings(&read_one("> AT\n< OK\n".repeat(9))).contains("input format \"log\""));
 }
+
+#[test]
+fn a_title_above_a_log_is_no_event() {
+    let log = "100\tID:1\twoke\n200\tID:1\tsent\nplain text\n300\tID:1\tslept\n400\tID:1\twoke\n";
+    let titled = read_one(format!("Monday's test\t\t\n# Exported: 2025-03-01\n{log}"));
+    assert_eq!(events(&titled), events(&read_one(log)));
+    assert_eq!(warnings(&titled), "Skipped 2 lines of text before the log (first at line 1).");
+}

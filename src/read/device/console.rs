@@ -16,6 +16,7 @@ const NOISE: Flaw = Flaw { verb: "Skipped", noun: "line", detail: "of boot or te
 const GARBAGE: Flaw = Flaw { verb: "Skipped", noun: "line", detail: "of unreadable bytes" };
 const TITLE: Flaw =
     Flaw { verb: "Skipped", noun: "line", detail: "of text before the first trace point" };
+const PREAMBLE: Flaw = Flaw { verb: "Skipped", noun: "line", detail: "of text before the log" };
 const UNMATCHED: Flaw = Flaw { verb: "Skipped", noun: "line", detail: "not matching the pattern" };
 const BAD_TIME: Flaw = Flaw {
     verb: "Found",
@@ -50,6 +51,8 @@ pub struct Console<'a, 'p> {
     kind: Kind,
     /// The lines are named trace points, not numbers among which text is a message.
     named_points: bool,
+    /// Most lines have a prefix, and none has come yet, so any other line is a title.
+    pub awaits_prefix: bool,
     tally: Tally,
     number: u64,
     clock: Clock,
@@ -72,6 +75,7 @@ impl<'a, 'p> Console<'a, 'p> {
             job,
             kind,
             named_points,
+            awaits_prefix: false,
             tally,
             number,
             clock,
@@ -144,6 +148,10 @@ impl<'a, 'p> Console<'a, 'p> {
             fields = found;
         }
         let mut fields = fields.strip();
+        if self.awaits_prefix && !fields.known {
+            return self.skip(PREAMBLE);
+        }
+        self.awaits_prefix &= fields.role == Role::Host;
         self.tally.prefixed += u64::from(fields.known);
         self.place(line, &fields)?;
         let mended;

@@ -53,7 +53,9 @@ pub fn read(
     let named_points = kind == Some(Kind::Sequence) && job.choices.format.is_some();
     let is_plain_log = kind == Some(Kind::Log);
     let kind = kind.unwrap_or_else(|| kind_of(&head, framing, job.choices));
-    let tally = read_into(Console::new(job, kind, named_points), &head, stream, framing)?;
+    let mut console = Console::new(job, kind, named_points);
+    console.awaits_prefix = is_plain_log && lines::mostly(lines::of_head(&head), has_prefix);
+    let tally = read_into(console, &head, stream, framing)?;
     if kind == Kind::Log
         && job.choices.pattern.is_none()
         && lines::mostly(lines::of_head(&head), is_row)
@@ -70,6 +72,10 @@ pub fn read(
         return Err(Error::new("no line matches the pattern; correct it, or leave it out"));
     }
     Ok(())
+}
+
+fn has_prefix(line: &[u8]) -> bool {
+    prefixes::Prefixed::bare(line).strip().known
 }
 
 /// Whether what follows a line's known prefixes is still cells, and no message.
