@@ -2,3 +2,9 @@
 
 pub mod behavior;
 pub mod suspects;
+
+// Both methods refuse such runs, in the same words.
+const NO_FAILING_RUN: &str =
+    "no run is labelled as failing; add at least one run that shows the bug";
+const NO_PASSING_RUN: &str =
+    "no run is labelled as passing; add at least one run that works, to compare with";

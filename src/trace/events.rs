@@ -63,7 +63,7 @@ impl Event {
         u64::from(rest) << KIND_BITS | kind
     }
 
-    /// Two tests of a bit are several times quicker than the jump that a match on the kind becomes.
+    /// Two tests of a bit avoid the indirect jump that a match on the kind becomes.
     #[inline(always)]
     fn from_code(code: u64) -> Self {
         let rest = (code >> KIND_BITS) as u32;

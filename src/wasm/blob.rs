@@ -77,7 +77,7 @@ impl Read for Slices {
         if self.unread.length() == 0 && self.offset < self.blob.size() {
             let changed =
                 |_| io::Error::other("it has changed or gone since it was opened; open it again");
-            // Reading never yields, so the collector would let hundreds of megabytes of these pile up.
+            // Reading never yields, so the collector would let these pile up.
             let _ = self.unread.buffer().transfer_to_fixed_length_with_length(0);
             self.unread = self.next_slice().map_err(changed)?;
         }

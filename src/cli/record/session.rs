@@ -50,7 +50,10 @@ pub fn record(args: &Args, tests: &[Test], folder: &Folder) -> Result<Tally> {
         programs: Programs::new(std::env::current_dir()?.canonicalize()?),
         state: Mutex::new(State { tally: Tally::default(), seen: vec![[false; 2]; tests.len()] }),
     };
-    let jobs = args.jobs.map_or(std::thread::available_parallelism()?.get(), usize::from);
+    let jobs = match args.jobs {
+        Some(jobs) => jobs.into(),
+        None => std::thread::available_parallelism()?.get(),
+    };
     let result = std::thread::scope(|scope| {
         let workers: Vec<_> =
             (0..jobs.min(executions)).map(|_| scope.spawn(|| session.work())).collect();

@@ -32,7 +32,7 @@ pub struct Edge {
 }
 
 impl Edge {
-    /// The edge as one number, as sorting by three fields takes twice as long.
+    /// The edge as one number, so that sorting needs one comparison and not three.
     fn code(self) -> u64 {
         u64::from(self.from.0) << u32::BITS | u64::from(self.to.0) << 1 | self.kind as u64
     }

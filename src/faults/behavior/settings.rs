@@ -68,9 +68,9 @@ impl BoostSettings {
 pub enum BehaviorError {
     #[error("{setting} is {value}, but it must be above 0 and at most 1")]
     NotAShare { setting: &'static str, value: f64 },
-    #[error("no run is labelled as failing; add at least one run that shows the bug")]
+    #[error("{}", crate::faults::NO_FAILING_RUN)]
     NoFailingRun,
-    #[error("no run is labelled as passing; add at least one run that works, to compare with")]
+    #[error("{}", crate::faults::NO_PASSING_RUN)]
     NoPassingRun,
     #[error(
         "no run enters a function, and behavior graphs are made of calls; the ranking of suspects needs none"

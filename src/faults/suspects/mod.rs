@@ -80,9 +80,9 @@ pub struct SuspectId {
 pub enum SuspectsError {
     #[error("no run is labelled; label at least one run as failing and one as passing")]
     NoLabels,
-    #[error("no run is labelled as failing; add at least one run that shows the bug")]
+    #[error("{}", crate::faults::NO_FAILING_RUN)]
     NoFailingRun,
-    #[error("no run is labelled as passing; add at least one run that works, to compare with")]
+    #[error("{}", crate::faults::NO_PASSING_RUN)]
     NoPassingRun,
     #[error("cannot use the exclusion pattern {pattern:?}: {reason}")]
     BadPattern { pattern: String, reason: String },
