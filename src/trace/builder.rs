@@ -9,7 +9,7 @@ use hashbrown::HashTable;
 
 use super::limits::{self, PastLimit};
 use super::stack::Stack;
-use super::{Event, Events, Name, Names, Run, Source, Trace};
+use super::{Event, Events, Name, Names, Program, Run, Source, Trace};
 
 /// Builds a trace one event at a time: begin a source, begin a run in it, then add events.
 #[derive(Default)]
@@ -92,6 +92,10 @@ impl Builder {
     /// The open run, if one has begun in this source.
     pub fn run(&mut self) -> Option<&mut Run> {
         self.open.begun.then_some(&mut self.open.run)
+    }
+
+    pub fn program(&mut self) -> &mut Program {
+        &mut self.trace.program
     }
 
     pub fn names(&self) -> &Names {
@@ -211,6 +215,7 @@ impl Builder {
         self.end_run();
         let first_source = self.trace.sources.len();
         self.trace.sources.append(&mut other.sources);
+        self.trace.program.merge(other.program);
         let mut bodies = Vec::with_capacity(other.bodies.len());
         for body in other.bodies {
             let mut events = Events::default();

@@ -15,15 +15,23 @@ pub struct Location {
 impl Location {
     /// Reads `calc.c:12` or `calc.c:12-14`. A `#2` after either tells two blocks on one line apart.
     pub fn of_point(name: &str) -> Option<Self> {
-        let (file, lines) = name.rsplit_once(':')?;
+        Self::parse(name).filter(|at| at.file.contains('.'))
+    }
+
+    /// The same for text that is known to be a place, whose file needs no extension.
+    pub fn parse(text: &str) -> Option<Self> {
+        let (file, lines) = text.rsplit_once(':')?;
         let lines = lines.split_once('#').map_or(lines, |(lines, _)| lines);
         let (first, last) = lines.split_once('-').unwrap_or((lines, lines));
         let (line, last_line) = (first.parse().ok()?, last.parse().ok()?);
-        (file.contains('.') && line <= last_line).then(|| Self {
-            file: file.into(),
-            line,
-            last_line,
-        })
+        (!file.is_empty() && line <= last_line).then(|| Self { file: file.into(), line, last_line })
+    }
+}
+
+impl std::fmt::Display for Location {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{}:{}", self.file, self.line)?;
+        if self.last_line > self.line { write!(out, "-{}", self.last_line) } else { Ok(()) }
     }
 }
 

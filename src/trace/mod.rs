@@ -6,11 +6,13 @@
 
 mod builder;
 mod events;
+mod failure;
 pub mod limits;
 mod location;
 mod marks;
 mod names;
 pub(crate) mod packed;
+mod program;
 mod source;
 mod stack;
 #[cfg(test)]
@@ -18,9 +20,11 @@ pub(crate) mod testing;
 
 pub use builder::{Builder, Closed};
 pub use events::{Event, Events};
+pub use failure::Failure;
 pub use location::Location;
 pub use marks::Marks;
 pub use names::{MASK, Name, Names};
+pub use program::{FileHash, Program};
 pub use source::{RawLines, Source};
 
 use serde::{Deserialize, Serialize};
@@ -35,6 +39,7 @@ pub struct Trace {
     pub runs: Vec<Run>,
     /// The files that were read. [`Run::source`] indexes them.
     pub sources: Vec<Source>,
+    pub program: Program,
 }
 
 /// The outcome of a run.
@@ -64,6 +69,7 @@ pub struct Run {
     pub times: Marks,
     /// Source lines from 1, marked only where they differ from what `sequence` predicts.
     pub lines: Marks,
+    pub failure: Option<Box<Failure>>,
 }
 
 /// An event with its thread, time and place in the source, where those are known.
@@ -76,6 +82,11 @@ pub struct Placed {
 }
 
 impl Run {
+    /// How it failed, to add to.
+    pub fn failure_mut(&mut self) -> &mut Failure {
+        self.failure.get_or_insert_default()
+    }
+
     /// How many source lines lie between `event` and the next, unless a mark says otherwise.
     fn line_step(&self, event: Event) -> u64 {
         u64::from(!self.sequence || event == Event::LineEnd)

@@ -151,3 +151,19 @@ fn hostile_names_cannot_forge_lines() {
     assert_eq!((trace.runs.len(), trace.runs[0].label), (1, None));
     assert_eq!(events(&trace), r"x\n# run forged pass\r\u{1b}[2J");
 }
+
+#[test]
+fn a_failure_and_the_hashes_of_sources_are_read_and_written() {
+    let hash = "0a".repeat(32);
+    let text = format!(
+        "# run t1 fail\n# failure assert 20 == 30\n# failure   where 20 = fare()\n\
+         # failure-at src/fare.py:12\n# failure-at bin/fare:4\n# output night rate\n> fare\n\
+         # source {hash} src/my fare.py\n"
+    );
+    let trace = read_one(format!("# failure of no run\n# source of this file: a test\n{text}"));
+    let failure = trace.runs[0].failure.as_ref().unwrap();
+    assert_eq!(failure.message, "assert 20 == 30\n  where 20 = fare()\n");
+    assert_eq!(failure.traceback.iter().join(" "), "src/fare.py:12 bin/fare:4");
+    assert_eq!(trace.program.hashes["src/my fare.py"], [[10; 32]].into());
+    assert_eq!(as_text(&trace), text);
+}

@@ -5,7 +5,7 @@ use itertools::izip;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 use super::phrases::{self, Folded, Phrase, Streams, Token};
-use super::{Contents, Error};
+use super::{Contents, Error, parts};
 use crate::trace::limits::Limit;
 use crate::trace::{Builder, Event, Label, Marks, Name, RawLines, Run, Trace};
 
@@ -143,11 +143,11 @@ pub fn encode(trace: &Trace, contents: Contents) -> Result<Vec<u8>, Error> {
         columns.times.push(if contents.times { &run.times } else { &no_times }, 0);
         columns.lines.push(&run.lines, trace.events(run).len() as i64);
     }
-    Ok(postcard::to_stdvec(&columns)?)
+    parts::write(trace, contents, postcard::to_stdvec(&columns)?)
 }
 
 pub fn decode(bytes: &[u8]) -> Result<Trace, Error> {
-    let mut columns: Columns = postcard::from_bytes(bytes)?;
+    let (mut columns, rest): (Columns, _) = postcard::take_from_bytes(bytes)?;
     let folded = Folded::decode(columns.bodies)?;
     let mut unused = 0..;
     let body = |stored: &usize| {
@@ -190,7 +190,9 @@ pub fn decode(bytes: &[u8]) -> Result<Trace, Error> {
             }
         }
     }
-    Ok(builder.finish())
+    let mut trace = builder.finish();
+    parts::read(rest, &mut trace)?;
+    Ok(trace)
 }
 
 fn replay(builder: &mut Builder, token: Token) -> Result<(), Error> {
@@ -239,7 +241,10 @@ mod tests {
     #[test]
     fn forged_columns_never_panic() {
         let runs = ["pass: #a @5 f( x g() g() ) #b @9 ! ^ y", "1 2 ; 1 2 ; 3 ;", "fail: f( g("];
-        let bytes = encode(&trace(&runs), Contents::ALL).unwrap();
+        let mut trace = trace(&runs);
+        trace.runs[2].failure_mut().add_frame("a.c:3");
+        trace.program.add_hash("a.c", [7; 32]);
+        let bytes = encode(&trace, Contents::ALL).unwrap();
         let mut random = fastrand::Rng::with_seed(7);
         let mut refused = 0;
         for _ in 0..20_000 {

@@ -4,6 +4,8 @@
 //! would misread needs a new [`VERSION`], a way to read the old one, and a fixture of each.
 
 mod data;
+mod faults;
+mod parts;
 mod phrases;
 mod section;
 #[cfg(test)]
@@ -20,7 +22,7 @@ use crate::trace::limits::PastLimit;
 /// Begins every bundle.
 pub const MAGIC: &[u8] = b"\x89SIFT";
 /// The format that is written, and the newest that is read.
-pub const VERSION: u8 = 1;
+pub const VERSION: u8 = 2;
 /// No bundle within the limits is longer.
 pub(super) const MOST_BYTES: u64 = 3 * section::UNPACKED_BYTES.most;
 
@@ -50,6 +52,11 @@ pub enum Error {
          update tracesift, or reload its page while online"
     )]
     Newer(u8),
+    #[error(
+        "this link or bundle holds a kind of data that this tracesift does not know; \
+         update tracesift, or reload its page while online"
+    )]
+    UnknownPart,
     #[error(
         "this is not a tracesift link: those have `#a=` or `#sha256=` after the page's address"
     )]
@@ -137,7 +144,8 @@ impl Sections {
     /// Refuses bytes that are cut, altered, too large or of a newer version.
     pub fn unpack(bytes: &[u8]) -> Result<Self, Error> {
         let mut rest = match bytes.strip_prefix(MAGIC) {
-            Some([VERSION, rest @ ..]) => rest,
+            // Version 1 is version 2 with no parts.
+            Some([1..=VERSION, rest @ ..]) => rest,
             Some(&[version, ..]) if version > VERSION => return Err(Error::Newer(version)),
             _ => return Err(Error::Damaged),
         };

@@ -23,6 +23,14 @@ fn built(names: &[String], runs: Vec<(u8, Steps)>) -> Trace {
         let run = builder.begin_run(&names[index % names.len()]);
         run.label = has(1).then_some(if has(2) { Label::Pass } else { Label::Fail });
         (run.baseline, run.cut_ends, run.sequence) = (has(3), has(4), has(5));
+        if has(6) {
+            names.iter().for_each(|line| run.failure_mut().add_message(line));
+            run.failure_mut().add_frame(&format!("{}:{index}", names[0]));
+            run.failure_mut().add_output(&names[0]);
+        }
+        if has(7) {
+            builder.program().add_hash(&names[0], [flags; 32]);
+        }
         for (kind, name, jump) in steps {
             let name = ids[name % ids.len()];
             if let Some((line, time)) = jump {
@@ -90,6 +98,21 @@ fn a_newer_version_is_refused_with_advice() {
     let mut bytes = small();
     bytes[MAGIC.len()] = VERSION + 1;
     assert!(Bundle::decode(&bytes).unwrap_err().to_string().contains("update tracesift"));
+}
+
+#[test]
+fn a_part_of_a_later_release_is_refused_with_advice() {
+    let mut sections = Sections::unpack(&small()).unwrap();
+    sections.data.extend(postcard::to_stdvec(&("later", &b"data"[..])).unwrap());
+    assert!(sections.decode().unwrap_err().to_string().contains("update tracesift"));
+}
+
+#[test]
+fn a_bundle_with_no_parts_has_the_data_of_version_1() {
+    let bytes = std::fs::read("tests/fixtures/bundles/version-1.tracesift").unwrap();
+    let stored = Sections::unpack(&bytes).unwrap();
+    let Bundle { trace, state, .. } = stored.decode().unwrap();
+    assert_eq!(Sections::of(&trace, &state, None, Contents::ALL).unwrap().data, stored.data);
 }
 
 /// The fixture was written by the release that introduced its version, and is never made again.

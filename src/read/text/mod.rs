@@ -10,13 +10,17 @@ use super::error::quoted;
 use super::job::{CUT_LINE, Job, STRAY_EXIT};
 use super::stream::Stream;
 use super::{Error, labels, lines};
-use crate::trace::{Event, Label};
+use crate::trace::{Event, FileHash, Label};
 
 // To any other reader of the format these are comments.
 const SEQUENCE: &str = "tracesift sequence";
 const CUT_ENDS: &str = "tracesift cut-ends";
 const BASELINE: &str = "tracesift baseline";
 const LINE_END: &str = "end-of-line";
+const FAILURE: &str = "failure";
+const FAILURE_AT: &str = "failure-at";
+const OUTPUT: &str = "output";
+const SOURCE: &str = "source";
 
 /// Splits a line into its one-character mark and the rest.
 fn split(line: &[u8]) -> Option<(u8, &[u8])> {
@@ -161,8 +165,32 @@ fn read_comment(comment: &[u8], job: &mut Job) -> Result<Option<Event>, Error> {
         job.ensure_run().cut_ends = true;
     } else if comment == BASELINE.as_bytes() {
         job.ensure_run().baseline = true;
+    } else if let Some((hash, path)) = argument(comment, SOURCE).and_then(hash_and_path) {
+        job.builder.program().add_hash(&path, hash);
+    } else if let Some(run) = job.builder.run() {
+        // One space sets the text off, and any more are its own indentation.
+        let text = |word: &str| {
+            argument(comment, word)?;
+            Some(String::from_utf8_lossy(comment.get(word.len() + 1..).unwrap_or_default()))
+        };
+        if let Some(line) = text(FAILURE) {
+            run.failure_mut().add_message(&line);
+        } else if let Some(place) = text(FAILURE_AT) {
+            run.failure_mut().add_frame(place.trim());
+        } else if let Some(line) = text(OUTPUT) {
+            run.failure_mut().add_output(&line);
+        }
     }
     Ok(None)
+}
+
+/// Reads `SHA256 PATH`. Anything else after `# source` is a comment.
+fn hash_and_path(text: &[u8]) -> Option<(FileHash, String)> {
+    let (digits, path) = text.split_at_checked(2 * size_of::<FileHash>())?;
+    let path = String::from_utf8_lossy(path.strip_prefix(b" ")?.trim_ascii());
+    let byte = |pair: &[u8]| u8::from_str_radix(str::from_utf8(pair).ok()?, 16).ok();
+    let hash: Vec<_> = digits.chunks(2).map(byte).collect::<Option<_>>()?;
+    Some((hash.try_into().ok()?, path.into()))
 }
 
 fn name_and_label(header: &str) -> (&str, Option<Label>) {

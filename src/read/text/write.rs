@@ -2,9 +2,11 @@
 
 use std::io::{self, BufWriter, Write};
 
-use super::{BASELINE, CUT_ENDS, LINE_END, SEQUENCE, name_and_label};
-use crate::trace::{Event, Label, Run, Trace};
-use crate::words::printable;
+use super::{
+    BASELINE, CUT_ENDS, FAILURE, FAILURE_AT, LINE_END, OUTPUT, SEQUENCE, SOURCE, name_and_label,
+};
+use crate::trace::{Event, Failure, Label, Run, Trace};
+use crate::words::{hex, printable};
 
 /// Writes a trace in the text format. Control characters in names are written as escapes, so that
 /// no name can forge a line.
@@ -13,6 +15,7 @@ pub fn write_text(trace: &Trace, out: impl Write) -> io::Result<()> {
     let names: Vec<_> = trace.names.iter().map(|(_, name)| written(name) + "\n").collect();
     for run in &trace.runs {
         write_header(run, &mut out)?;
+        run.failure.iter().try_for_each(|failure| write_failure(failure, &mut out))?;
         let mut time = None;
         for placed in trace.placed(run) {
             if placed.time != time {
@@ -35,7 +38,19 @@ pub fn write_text(trace: &Trace, out: impl Write) -> io::Result<()> {
             out.write_all(rest.as_bytes())?;
         }
     }
+    // These come last, as a file is recognised by its start and there may be thousands.
+    for (path, hashes) in &trace.program.hashes {
+        let path = written(path);
+        hashes.iter().try_for_each(|hash| writeln!(out, "# {SOURCE} {} {path}", hex(hash)))?;
+    }
     out.flush()
+}
+
+fn write_failure(failure: &Failure, out: &mut impl Write) -> io::Result<()> {
+    let mut write = |word, text: &str| writeln!(out, "# {word} {}", printable(text));
+    failure.message.lines().try_for_each(|line| write(FAILURE, line))?;
+    failure.traceback.iter().try_for_each(|place| write(FAILURE_AT, &place.to_string()))?;
+    failure.output.lines().try_for_each(|line| write(OUTPUT, line))
 }
 
 fn written(name: &str) -> String {

@@ -1,0 +1,67 @@
+//! The optional parts that follow the columns since version 2. Each is a name and its bytes, and
+//! is left out where there is nothing to store.
+//!
+//! To store something new, add a row to [`PARTS`]. A released part's name and layout never change.
+
+use super::{Contents, Error, faults};
+use crate::trace::Trace;
+
+struct Part {
+    name: &'static str,
+    /// Gives no bytes if there is nothing to store.
+    write: fn(&Trace, Contents) -> Result<Vec<u8>, Error>,
+    /// Adds to the trace that the columns and the earlier parts gave. The bytes are untrusted.
+    read: fn(&[u8], &mut Trace) -> Result<(), Error>,
+}
+
+/// In the order in which they are stored.
+const PARTS: &[Part] = &[
+    Part { name: "failures", write: faults::write_failures, read: faults::read_failures },
+    Part { name: "hashes", write: faults::write_hashes, read: faults::read_hashes },
+];
+
+/// Appends the parts that `trace` has to `bytes`.
+pub fn write(trace: &Trace, contents: Contents, mut bytes: Vec<u8>) -> Result<Vec<u8>, Error> {
+    for part in PARTS {
+        let content = (part.write)(trace, contents)?;
+        if !content.is_empty() {
+            bytes = postcard::to_extend(&(part.name, content), bytes)?;
+        }
+    }
+    Ok(bytes)
+}
+
+/// A part of a later release is refused: to skip it would lose it at the next save.
+pub fn read(mut bytes: &[u8], trace: &mut Trace) -> Result<(), Error> {
+    let mut is_read = [false; PARTS.len()];
+    while !bytes.is_empty() {
+        let (name, content): (&str, &[u8]);
+        ((name, content), bytes) = postcard::take_from_bytes(bytes)?;
+        let index = PARTS.iter().position(|part| part.name == name).ok_or(Error::UnknownPart)?;
+        if std::mem::replace(&mut is_read[index], true) {
+            return Err(Error::Damaged);
+        }
+        (PARTS[index].read)(content, trace)?;
+    }
+    Ok(())
+}
+
+/// A part's content that is records in a row, and so is empty where there are none.
+pub fn from_records<T: serde::Serialize>(
+    records: impl IntoIterator<Item = T>,
+) -> Result<Vec<u8>, Error> {
+    Ok(records.into_iter().try_fold(Vec::new(), |bytes, it| postcard::to_extend(&it, bytes))?)
+}
+
+/// The reverse of [`from_records`].
+pub fn for_each_record<'a, T: serde::Deserialize<'a>>(
+    mut bytes: &'a [u8],
+    mut take: impl FnMut(T) -> Result<(), Error>,
+) -> Result<(), Error> {
+    while !bytes.is_empty() {
+        let record;
+        (record, bytes) = postcard::take_from_bytes(bytes)?;
+        take(record)?;
+    }
+    Ok(())
+}
