@@ -48,6 +48,7 @@ pub mod cli;
 pub mod faults;
 pub mod progress;
 pub mod read;
+pub mod redact;
 pub mod svm;
 pub mod trace;
 #[cfg(target_arch = "wasm32")]
