@@ -7,14 +7,12 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 use ts_rs::TS;
 
-use super::Analysis;
-use super::bundle::{Contents, Error};
+use super::bundle::Error;
 use crate::trace::limits::Limit;
-use crate::words::{counted, hex, number};
+use crate::words::{counted, hex};
 
-/// Chromium's longest URL is 2 MiB, and the page's address needs some of that.
-const LINK: Limit =
-    Limit { most: 2_000_000, of: "characters in a link (a bundle file holds more)" };
+/// Firefox opens no longer URL, and a link must open in whichever browser its recipient has.
+const LINK: Limit = Limit { most: 1 << 20, of: "characters in a link (a bundle file holds more)" };
 
 /// Where a longer link is cut or refused.
 const PLACES: [(usize, &str); 4] = [
@@ -45,8 +43,9 @@ pub enum Target {
 impl Link {
     /// `page` is the address of the page that will open it.
     pub fn new(page: &str, bundle: &[u8]) -> Result<Self, Error> {
-        LINK.check(bundle.len() as u64 * 4 / 3)?;
-        let url = format!("{}#a={}", without_fragment(page), URL_SAFE_NO_PAD.encode(bundle));
+        let mut url = format!("{}#a=", without_fragment(page));
+        LINK.check(url.len() as u64 + (bundle.len() as u64 * 4).div_ceil(3))?;
+        URL_SAFE_NO_PAD.encode_string(bundle, &mut url);
         let places = PLACES.iter().filter(|(most, _)| url.len() > *most);
         let places: Vec<_> = places.map(|(_, place)| *place).collect();
         let length = counted(url.len(), "character");
@@ -91,39 +90,6 @@ fn without_fragment(page: &str) -> &str {
     page.split_once('#').map_or(page, |(address, _)| address)
 }
 
-impl Analysis<'_> {
-    /// What a link or bundle with these contents gives away, for the user to see before sharing.
-    pub fn disclosure(&self, contents: Contents) -> Vec<String> {
-        let (overview, contents) = (self.overview(), self.with_needs(contents));
-        let verdicts = &self.state.verdicts;
-        let notes = verdicts.iter().filter(|verdict| !verdict.note.is_empty()).count();
-        let runs = counted(self.trace.runs.len(), "run");
-        let mut parts = vec![
-            format!("The events of {runs}, with their names and labels"),
-            format!(
-                "{} names of functions, points and log templates",
-                number(self.trace.names.len())
-            ),
-            format!(
-                "The paths of {}, and the warnings from reading",
-                counted(
-                    self.trace.sources.iter().filter(|it| !it.name.is_empty()).count(),
-                    "input file"
-                )
-            ),
-            format!("{} and {}", counted(verdicts.len(), "verdict"), counted(notes, "note")),
-            "The title, the settings and the selected item".into(),
-        ];
-        if contents.times && overview.has_times {
-            parts.push("The times of events".into());
-        }
-        if contents.raw_lines && overview.has_raw_lines {
-            parts.push("Every raw log line, with all its values".into());
-        }
-        parts
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -147,6 +113,14 @@ mod tests {
         assert_eq!(url, address);
         assert_eq!(check_hosted(BUNDLE, &sha256), Ok(()));
         assert!(matches!(check_hosted(b"other", &sha256), Err(Error::WrongHash(_))));
+    }
+
+    #[test]
+    fn no_link_is_longer_than_firefox_opens() {
+        let bundle = vec![0; 786_000];
+        let page = "p".repeat(1_048_576 - "#a=".len() - 1_048_000);
+        assert_eq!(Link::new(&page, &bundle).unwrap().url.len(), 1_048_576);
+        assert!(matches!(Link::new(&(page + "/"), &bundle), Err(Error::TooLarge(_))));
     }
 
     #[test]

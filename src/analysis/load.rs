@@ -5,11 +5,11 @@ use std::io::Read;
 use itertools::Itertools;
 
 use super::bundle::{self, Bundle};
-use super::{Error, Result, State, View};
+use super::{Error, LabelChange, Result, State, View, capture_set, overlap};
 use crate::progress::Progress;
-use crate::read::{self, Input, LOG};
+use crate::read::{self, Input, LOG, PointNames};
 use crate::trace::{Builder, Source, Trace};
-use crate::words::{counted, file_name};
+use crate::words::counted;
 
 /// What the inputs held.
 pub struct Loaded {
@@ -25,7 +25,13 @@ pub struct Loaded {
 /// Reads `inputs`: the runs of bundles first, and those of baselines last.
 pub fn load(inputs: Vec<Input>, options: &read::Options, progress: Progress) -> Result<Loaded> {
     let (mut bundles, mut files) = (Vec::new(), Vec::new());
-    for input in inputs {
+    // A second look at each of 20,000 files would be felt, and captures come in few.
+    let is_few = inputs.len() <= 100;
+    let expanded = |input: Input| match is_few || input.name.ends_with(".capture") {
+        true => capture_set::expanded(input),
+        false => vec![input],
+    };
+    for input in inputs.into_iter().flat_map(expanded) {
         match open_bundle(&input) {
             Ok(Some(bundle)) => bundles.push((input, bundle)),
             Ok(None) => files.push(input),
@@ -44,25 +50,40 @@ pub fn load(inputs: Vec<Input>, options: &read::Options, progress: Progress) -> 
         verdicts: [first.verdicts, next.verdicts].concat(),
         ..first
     });
+    // The runs have these labels already, and may be about to get other numbers.
+    state.iter_mut().for_each(|state| state.settings.labels.clear());
+    let mut forced: Vec<_> = files.iter().map(|it| (it.name.clone(), it.label)).collect();
+    for (input, bundle) in &bundles {
+        forced.extend(bundle.trace.sources.iter().map(|it| (it.name.clone(), input.label)));
+    }
+    // Labels and programs explain stored runs too, so they wait until all the runs are together.
+    let is_by_content = *options == read::Options::default();
+    let explains = |file: &mut Input| {
+        !bundles.is_empty() && (is_by_content || file.companion.is_some()) && file.explains_runs()
+    };
+    let companions = files.extract_if(.., explains).collect_vec();
+
+    let mut files = Files { inputs: files, options, progress, read: None };
     let (mut own, mut baselines, mut logs, mut warnings) = (vec![], vec![], vec![], vec![]);
-    for (input, Bundle { trace, state: its_state, .. }) in bundles {
-        if !input.baseline && is_made_from(&trace, &files) {
+    let mut reread = Vec::new();
+    for (input, bundle) in bundles {
+        if !input.baseline
+            && files.absorb(&input.name, &bundle, own.iter_mut().chain(&mut reread))?
+        {
             let used = "so only its settings and verdicts are used";
-            warnings
-                .push(format!("{} was saved from files that are given too, {used}.", input.name));
-            // The runs that these number may have been recorded anew.
-            state.iter_mut().for_each(|state| state.settings.labels.clear());
-        } else if its_state.settings.read == *options
-            && let Some(texts) = logs_as_text(&trace)
+            warnings.push(format!("The runs of {} are given twice, {used}.", input.name));
+        } else if bundle.state.settings.read == *options
+            && let Some(texts) = logs_as_text(&bundle.trace)
         {
             logs.extend(texts);
+            reread.push(bundle.trace);
         } else {
-            if input.baseline { &mut baselines } else { &mut own }.push(trace);
+            if input.baseline { &mut baselines } else { &mut own }.push(bundle.trace);
         }
     }
-    let files = [logs, files].concat();
-    if !files.is_empty() || own.is_empty() {
-        own.push(read::read(files, options, progress)?);
+    let mut names = PointNames::new();
+    if !files.inputs.is_empty() || !logs.is_empty() || own.is_empty() {
+        own.push(files.finish(logs, &mut names)?);
     }
     own.append(&mut baselines);
     if own.iter().filter(|trace| trace.sources.iter().any(|it| it.format == LOG)).count() > 1 {
@@ -73,12 +94,17 @@ pub fn load(inputs: Vec<Input>, options: &read::Options, progress: Progress) -> 
         );
     }
     let mut trace = joined(own)?;
+    if !companions.is_empty() {
+        let forced = forced.iter().filter_map(|(name, label)| Some((&**name, (*label)?))).collect();
+        trace = read::explain(trace, &companions, &forced)?;
+    }
     trace.warn(warnings);
-    let state = state.unwrap_or_else(|| suited_state(&trace, options));
+    let mut state = state.unwrap_or_else(|| suited_state(&trace, options));
+    state.settings.anomalies.names.extend(names);
     Ok(Loaded { trace, state, digest: None, from_bundle })
 }
 
-fn open_bundle(input: &Input) -> std::result::Result<Option<Bundle>, bundle::Error> {
+pub(super) fn open_bundle(input: &Input) -> std::result::Result<Option<Bundle>, bundle::Error> {
     // The readers report a file that cannot be opened.
     let Ok(mut reader) = input.open() else { return Ok(None) };
     let mut bytes = Vec::new();
@@ -95,13 +121,92 @@ fn open_bundle(input: &Input) -> std::result::Result<Option<Bundle>, bundle::Err
     Ok(Some(bundle))
 }
 
-/// Whether a bundle lies beside the files that it was saved from, whose runs would count twice.
-fn is_made_from(stored: &Trace, files: &[Input]) -> bool {
-    let given = files.iter().filter(|file| !file.baseline).map(|file| file_name(&file.name));
-    let given: foldhash::HashSet<_> = given.collect();
-    let mut own = stored.runs.iter().filter(|run| !run.baseline).peekable();
-    own.peek().is_some()
-        && own.all(|run| given.contains(&file_name(&stored.sources[run.source].name)))
+/// The inputs that are not bundles.
+struct Files<'a> {
+    inputs: Vec<Input>,
+    options: &'a read::Options,
+    progress: Progress<'a>,
+    /// What they hold, where a bundle had to be compared with that.
+    read: Option<(Trace, PointNames)>,
+}
+
+impl Files<'_> {
+    /// Whether all the runs of `bundle` are in these files or in one `earlier` bundle, and would
+    /// count twice. Those runs then take the labels that only the bundle knows.
+    fn absorb<'t>(
+        &mut self,
+        location: &str,
+        Bundle { trace: stored, state, .. }: &Bundle,
+        mut earlier: impl Iterator<Item = &'t mut Trace>,
+    ) -> Result<bool> {
+        let relabelled: foldhash::HashSet<_> =
+            state.settings.labels.iter().map(|change| change.run).collect();
+        let absorbs = |other: &mut Trace| {
+            let pairs = overlap::same_runs(stored, other, |run| relabelled.contains(&run));
+            for &(run, twin) in pairs.iter().flatten() {
+                if relabelled.contains(&run) || other.runs[twin].label.is_none() {
+                    other.runs[twin].label = stored.runs[run].label;
+                }
+            }
+            pairs.is_some()
+        };
+        if earlier.any(absorbs) {
+            return Ok(true);
+        }
+        if self.inputs.is_empty() || !overlap::may_be_among(stored, &self.inputs) {
+            return Ok(false);
+        }
+        if self.read.is_none() {
+            self.read = Some(self.read_with(Vec::new())?);
+        }
+        Ok(self.read.as_mut().is_some_and(|(given, _)| {
+            absorbs(given) || overlap::is_outdated(stored, location, given)
+        }))
+    }
+
+    /// Their runs, after those of `logs`.
+    fn finish(mut self, logs: Vec<Input>, names: &mut PointNames) -> Result<Trace> {
+        let trace;
+        (trace, *names) = match self.read.take() {
+            Some(read) if logs.is_empty() => read,
+            // A pipe cannot be read again.
+            Some((read, names)) if self.inputs.iter().any(|input| input.size.is_none()) => {
+                (joined(vec![read::read(logs, self.options, self.progress)?, read])?, names)
+            }
+            _ => self.read_with(logs)?,
+        };
+        Ok(trace)
+    }
+
+    /// A table that names the trace points of the other files is taken for their names.
+    fn read_with(&self, logs: Vec<Input>) -> Result<(Trace, PointNames)> {
+        let all = [logs, self.inputs.clone()].concat();
+        let read = |inputs| read::read(inputs, self.options, self.progress);
+        let (mut names, mut rest) = (PointNames::new(), all.clone());
+        if all.len() > 1 && all.iter().all(|input| input.size.is_some()) {
+            rest.retain(|input| input.point_names().map(|its| names.extend(its)).is_none());
+        }
+        if rest.len() < all.len()
+            && let Ok(trace) = read(rest)
+            && names.keys().any(|point| trace.names.find(point).is_some())
+        {
+            return Ok((trace, names));
+        }
+        Ok((read(all)?, PointNames::new()))
+    }
+}
+
+/// Changes to the labels of `old`, for the same runs in `new`, which has more.
+pub fn renumbered(changes: &[LabelChange], old: &Trace, new: &Trace) -> Vec<LabelChange> {
+    if old.runs.len() == new.runs.len() {
+        return changes.into();
+    }
+    let are_alike = |_, run: &_, twin: &_| old.events(run).len() == new.events(twin).len();
+    let pairs =
+        overlap::paired(old, new, are_alike).or_else(|| overlap::paired(old, new, |_, _, _| true));
+    let places: foldhash::HashMap<_, _> = pairs.into_iter().flatten().collect();
+    let moved = |it: &LabelChange| Some(LabelChange { run: *places.get(&it.run)?, ..*it });
+    changes.iter().filter_map(moved).collect()
 }
 
 /// Stored logs as files again, where their lines were kept, so that they share templates with the rest.

@@ -6,11 +6,15 @@
 
 mod anomalies;
 pub mod bundle;
+pub mod capture_set;
+mod disclosure;
+mod dropped;
 mod faults;
 pub mod link;
 mod listing;
 mod load;
 mod outcome;
+mod overlap;
 mod overview;
 pub mod report;
 mod state;
@@ -18,9 +22,11 @@ mod state;
 use std::cell::{OnceCell, RefCell};
 
 pub use anomalies::Review;
+pub use disclosure::{Texts, texts_in};
+pub use dropped::Dropped;
 pub use faults::{Backtrace, Classifier};
 pub use listing::{ListedLine, Listing, matching_path};
-pub use load::{Loaded, load};
+pub use load::{Loaded, load, renumbered};
 pub use outcome::Outcome;
 pub use overview::{Overview, RunPage, RunRow};
 pub use state::{LabelChange, Selection, Settings, State, View};

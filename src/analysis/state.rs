@@ -85,6 +85,20 @@ pub struct LabelChange {
 }
 
 impl State {
+    /// What may be shared: the verdicts and notes in force, and none that they replaced. Each
+    /// keeps the place of the first on its subject, so the ranking is the same.
+    pub fn without_history(&self) -> Self {
+        let mut verdicts: Vec<Verdict> = Vec::new();
+        for verdict in &self.verdicts {
+            match verdicts.iter_mut().find(|earlier| earlier.has_subject_of(verdict)) {
+                Some(earlier) => earlier.clone_from(verdict),
+                None => verdicts.push(verdict.clone()),
+            }
+        }
+        verdicts.retain(|verdict| verdict.answer.is_some() || !verdict.note.is_empty());
+        Self { verdicts, ..self.clone() }
+    }
+
     /// Refuses settings that no trace could be analysed with.
     pub fn validate(&self) -> Result<()> {
         self.settings.boost.validate()?;

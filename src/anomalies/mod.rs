@@ -119,19 +119,18 @@ impl Anomalies {
 
     /// Ranks by these verdicts, in place of any earlier ones. To undo a verdict, leave it out.
     pub fn review(&mut self, verdicts: &[Verdict]) {
-        let Capture { alphabet, groups, patterns, .. } = &self.capture;
+        let Capture { groups, patterns, .. } = &self.capture;
         let mut matched = Verdicts::default();
         self.unmatched = 0;
-        for Verdict { events, answer, note } in verdicts {
-            let group = alphabet.content(events).and_then(|content| groups.find(&content));
-            match group.filter(|&group| groups.counts[group] > 0) {
+        for verdict @ Verdict { answer, note, .. } in verdicts {
+            match self.subject_of(verdict) {
                 Some(group) => drop(matched.insert(group, (*answer, note.clone()))),
                 None => self.unmatched += 1,
             }
         }
-        let judged = matched.iter().filter(|(_, verdict)| verdict.0 != Answer::Skip);
+        let judged = matched.iter().filter(|(_, it)| !matches!(it.0, None | Some(Answer::Skip)));
         let reviewed: Vec<_> =
-            judged.map(|(&group, verdict)| (group, verdict.0 == Answer::Bug)).collect();
+            judged.map(|(&group, verdict)| (group, verdict.0 == Some(Answer::Bug))).collect();
         let scores = match &mut self.scorer {
             Scorer::Adaptive(adaptive) => adaptive.scores(patterns, &reviewed),
             Scorer::Thesis(thesis) => thesis.scores(&reviewed),
@@ -139,12 +138,23 @@ impl Anomalies {
         self.ranking = Ranking::new(groups, scores, matched);
     }
 
+    /// The id of the group that a verdict is on, if the capture has it.
+    pub fn subject_of(&self, verdict: &Verdict) -> Option<usize> {
+        let Capture { alphabet, groups, .. } = &self.capture;
+        groups.find(&alphabet.content(&verdict.events)?).filter(|&group| groups.counts[group] > 0)
+    }
+
     /// A verdict on the group with this id, to add to the list that [`Self::review`] takes.
-    pub fn verdict(&self, id: usize, answer: Answer, note: &str) -> Option<Verdict> {
+    pub fn verdict(
+        &self,
+        id: usize,
+        answer: impl Into<Option<Answer>>,
+        note: &str,
+    ) -> Option<Verdict> {
         self.ranking.rank(id)?;
         let own = |&symbol: &u32| self.capture.alphabet.own(symbol).into();
         let events = self.capture.groups.events[id].iter().map(own).collect();
-        Some(Verdict { events, answer, note: note.into() })
+        Some(Verdict { events, answer: answer.into(), note: note.into() })
     }
 
     /// The id of the most suspect group that has no verdict.
@@ -160,12 +170,12 @@ impl Anomalies {
     /// How far the review has come.
     pub fn tally(&self) -> ReviewTally {
         let verdicts = &self.ranking.verdicts;
-        let count = |answer| verdicts.values().filter(|verdict| verdict.0 == answer).count();
+        let count = |answer| verdicts.values().filter(|verdict| verdict.0 == Some(answer)).count();
         ReviewTally {
             bugs: count(Answer::Bug),
             benign: count(Answer::Benign),
             skipped: count(Answer::Skip),
-            left: self.ranking.order.len() - verdicts.len(),
+            left: self.ranking.order.len() - verdicts.values().filter(|it| it.0.is_some()).count(),
             unmatched: self.unmatched,
         }
     }

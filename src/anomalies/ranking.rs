@@ -7,7 +7,7 @@ use super::Answer;
 use super::groups::Groups;
 
 /// Each judged group's answer and note, in the order given.
-pub type Verdicts = IndexMap<usize, (Answer, String), RandomState>;
+pub type Verdicts = IndexMap<usize, (Option<Answer>, String), RandomState>;
 
 #[derive(Default)]
 pub struct Ranking {
@@ -35,6 +35,6 @@ impl Ranking {
     }
 
     pub fn answer(&self, group: usize) -> Option<Answer> {
-        self.verdicts.get(&group).map(|&(answer, _)| answer)
+        self.verdicts.get(&group).and_then(|&(answer, _)| answer)
     }
 }

@@ -125,7 +125,7 @@ impl Anomalies {
         let verdicts = self.ranking.verdicts.iter();
         let alike = verdicts
             .filter(|&(&other, _)| other != group && self.capture.patterns.has(other, pattern));
-        let count = |answer| alike.clone().filter(|(_, verdict)| verdict.0 == answer).count();
+        let count = |answer| alike.clone().filter(|(_, verdict)| verdict.0 == Some(answer)).count();
         let (bugs, benign) = (count(Answer::Bug), count(Answer::Benign));
         (bugs > 0).then(|| {
             let (phrase, bugs) = (self.capture.phrase(pattern), counted(bugs, "bug"));

@@ -25,9 +25,17 @@ pub enum Answer {
 pub struct Verdict {
     /// The segment's events, by their own names.
     pub events: Vec<String>,
-    pub answer: Answer,
+    /// None for a note on something that is not judged yet.
+    pub answer: Option<Answer>,
     #[serde(default)]
     pub note: String,
+}
+
+impl Verdict {
+    /// Whether both are about one thing, so that the later one replaces the earlier.
+    pub fn has_subject_of(&self, other: &Self) -> bool {
+        self.events == other.events
+    }
 }
 
 /// What was found before any verdict.

@@ -3,7 +3,7 @@
 //! Each report reads all that has arrived afresh, so the last result is that of the same bytes in a file.
 
 use std::collections::HashSet;
-use std::io::{self, Cursor, Read};
+use std::io::{self, Read};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -13,15 +13,15 @@ use anyhow::Result;
 use signal_hook::consts::SIGINT;
 
 use super::inputs::STANDARD_INPUT;
+use super::spool::Spool;
 use super::terminal;
 use crate::analysis::{self, Analysis, State};
 use crate::anomalies::{Group, GroupQuery};
 use crate::progress::QUIET;
 use crate::read::{self, Input};
-use crate::trace::limits::Limit;
 
-const KEPT_BYTES: Limit =
-    Limit { most: 2 << 30, of: "bytes on standard input (a file may be larger)" };
+/// Chunks of up to 64 KiB that may wait for a report to end. Past that, the sender waits.
+const WAITING_CHUNKS: usize = 1 << 14;
 const SHORTEST_PAUSE: Duration = Duration::from_secs(1);
 /// Reports take at most a fifth of the time.
 const PAUSE_PER_WORK: u32 = 4;
@@ -45,11 +45,12 @@ pub fn follow(
     signal_hook::flag::register_conditional_default(SIGINT, interrupted.clone())?;
     signal_hook::flag::register(SIGINT, interrupted.clone())?;
     let chunks = read_ahead();
-    let (mut bytes, mut reported_length, mut told) = (Arc::new(Vec::new()), 0, HashSet::new());
+    let (mut spool, mut reported_length, mut told) = (Spool::new()?, 0, HashSet::new());
     let mut due = Instant::now() + SHORTEST_PAUSE;
     while !interrupted.load(Ordering::Relaxed) {
         let arrived = match chunks.recv_timeout(SHORTEST_PAUSE / 10) {
-            Ok(chunk) => chunk.map(|chunk| Arc::make_mut(&mut bytes).extend(chunk)),
+            Ok(Ok(chunk)) => Ok(spool.append(&chunk)?),
+            Ok(Err(error)) => Err(error),
             Err(RecvTimeoutError::Timeout) => Ok(()),
             Err(RecvTimeoutError::Disconnected) => break,
         };
@@ -59,34 +60,32 @@ pub fn follow(
             interrupted.store(true, Ordering::Relaxed);
             break;
         }
-        if Instant::now() >= due && bytes.len() > reported_length {
+        if Instant::now() >= due && spool.length > reported_length {
             let began = Instant::now();
-            let inputs = [&[input(&bytes, whole_lines(&bytes))], others].concat();
+            let inputs = [&[spool.input(STANDARD_INPUT, spool.whole_lines())], others].concat();
             // Too little may have arrived to be read yet, so an error ends nothing.
             if let Err(error) = report(inputs, options, &choose, &mut told)
                 && told.insert(Told::Unreadable)
             {
                 terminal::warning(&format!("so far, {error}"));
             }
-            reported_length = bytes.len();
+            reported_length = spool.length;
             due = Instant::now() + SHORTEST_PAUSE.max(began.elapsed() * PAUSE_PER_WORK);
         }
     }
     // From here on, Ctrl-C ends the process.
     let cut = interrupted.swap(true, Ordering::Relaxed);
-    Arc::make_mut(&mut bytes).extend(chunks.try_iter().flatten().flatten());
-    Ok(input(&bytes, if cut { whole_lines(&bytes) } else { bytes.len() }))
+    chunks.try_iter().take(WAITING_CHUNKS).flatten().try_for_each(|chunk| spool.append(&chunk))?;
+    Ok(spool.input(STANDARD_INPUT, if cut { spool.whole_lines() } else { spool.length }))
 }
 
 /// Reads on a thread of its own, so that a device's buffer never fills during a report.
 fn read_ahead() -> mpsc::Receiver<Result<Vec<u8>>> {
-    let (sender, receiver) = mpsc::channel();
+    let (sender, receiver) = mpsc::sync_channel(WAITING_CHUNKS);
     std::thread::spawn(move || {
-        let (mut buffer, mut total) = (vec![0; 1 << 16], 0);
+        let mut buffer = vec![0; 1 << 16];
         let mut next = || {
             let length = io::stdin().read(&mut buffer)?;
-            total += length as u64;
-            KEPT_BYTES.check(total)?;
             Ok(buffer[..length].to_vec())
         };
         loop {
@@ -98,26 +97,6 @@ fn read_ahead() -> mpsc::Receiver<Result<Vec<u8>>> {
         }
     });
     receiver
-}
-
-/// The first `length` bytes, without a copy of them.
-fn input(bytes: &Arc<Vec<u8>>, length: usize) -> Input {
-    #[derive(Clone)]
-    struct Start(Arc<Vec<u8>>, usize);
-    impl AsRef<[u8]> for Start {
-        fn as_ref(&self) -> &[u8] {
-            &self.0[..self.1]
-        }
-    }
-    let start = Start(bytes.clone(), length);
-    Input::new(STANDARD_INPUT, Some(length as u64), move || {
-        Ok(Box::new(Cursor::new(start.clone())))
-    })
-}
-
-/// The length without a last line that has no end, which would look like a segment with events missing.
-fn whole_lines(bytes: &[u8]) -> usize {
-    memchr::memrchr(b'\n', bytes).map_or(bytes.len(), |end| end + 1)
 }
 
 /// Tells of each shift, and of each group that reaches the top, once.

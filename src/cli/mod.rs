@@ -2,6 +2,7 @@
 
 mod anomalies;
 mod bar;
+mod claim;
 mod faults;
 mod inputs;
 mod live;
@@ -9,6 +10,7 @@ mod output;
 pub mod record;
 mod review;
 mod sharing;
+mod spool;
 mod stored;
 mod terminal;
 

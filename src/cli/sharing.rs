@@ -1,11 +1,12 @@
 //! Saves an analysis as a bundle, and makes links to it.
 
-use std::cell::Cell;
+use std::cell::OnceCell;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
+use super::claim::Claim;
 use super::terminal;
 use crate::analysis::bundle::{Bundle, Contents, MAGIC};
 use crate::analysis::link::{self, Link};
@@ -36,7 +37,7 @@ pub struct Sharing {
     #[arg(long)]
     raw_lines: bool,
     #[arg(skip)]
-    checked: Cell<bool>,
+    claim: OnceCell<Claim>,
 }
 
 impl Sharing {
@@ -44,17 +45,23 @@ impl Sharing {
         self.save.is_some()
     }
 
-    /// Refuses to save where that would fail or lose something. Only the first call looks, so that
-    /// a review can undo what it has saved.
+    /// Refuses to save where that would fail or lose something. The first call claims the file
+    /// until the process ends, so later ones need not look, and a review can undo what it has saved.
     pub fn check(&self, state: &State) -> Result<()> {
-        let Some(path) = self.save.as_ref().filter(|_| !self.checked.get()) else { return Ok(()) };
-        self.check_path(path, state).with_context(|| format!("cannot save {}", path.display()))?;
-        self.checked.set(true);
+        let Some(path) = self.save.as_ref().filter(|_| self.claim.get().is_none()) else {
+            return Ok(());
+        };
+        let claim = || {
+            beside(path)?;
+            let claim = Claim::new(&real(path))?;
+            self.check_content(path, state).map(|()| claim)
+        };
+        let claim = claim().with_context(|| format!("cannot save {}", path.display()))?;
+        self.claim.get_or_init(|| claim);
         Ok(())
     }
 
-    fn check_path(&self, path: &Path, state: &State) -> Result<()> {
-        beside(path)?;
+    fn check_content(&self, path: &Path, state: &State) -> Result<()> {
         if !path.exists() || path.is_file() && path.metadata()?.len() == 0 {
             return Ok(());
         }
@@ -98,7 +105,8 @@ impl Sharing {
             let mut file = beside(path)?;
             file.write_all(&bundle)?;
             file.as_file().sync_all()?;
-            anyhow::Ok(file.persist(path)?)
+            // Through a symbolic link, which would otherwise be replaced and its target left stale.
+            anyhow::Ok(file.persist(real(path))?)
         };
         write().with_context(|| format!("cannot save {}", path.display()))?;
         Ok(Some(bundle))
@@ -114,12 +122,17 @@ pub fn read(path: &Path) -> Result<Bundle> {
     read().with_context(|| path.display().to_string())
 }
 
+fn real(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.into())
+}
+
 /// A temporary file in the folder of `path`.
 fn beside(path: &Path) -> Result<tempfile::NamedTempFile> {
     let mut builder = tempfile::Builder::new();
     // Like any new file, and not private as temporary ones are.
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    let path = real(path);
     let folder = path.parent().context("it is not a file's name")?;
     // The library's own error would name the temporary file.
     builder

@@ -73,6 +73,9 @@ pub fn read(stream: &mut Stream, job: &mut Job) -> Result<(), Error> {
     })
 }
 
+pub const NO_PROGRAM: &str =
+    "Functions are shown by address. For their names, give the program's ELF file too.";
+
 /// Whether the trace's functions are named by address, as a text trace's may be too.
 pub fn are_in(trace: &Trace) -> bool {
     trace.runs.iter().all(|run| !run.sequence) && in_trace(trace).count() * 2 > trace.names.len()
@@ -109,10 +112,7 @@ pub fn resolve(
     }
     let warning = match left.first() {
         None => None,
-        Some(_) if programs.is_empty() => Some(
-            "Functions are shown by address. For their names, give the program's ELF file too."
-                .into(),
-        ),
+        Some(_) if programs.is_empty() => Some(NO_PROGRAM.into()),
         Some(_) if names.is_empty() => {
             return Err(Error::new(
                 "its addresses are not those of the ELF file's functions; give the very build that \

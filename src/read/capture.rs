@@ -10,6 +10,8 @@ use super::Error;
 
 /// Begins every capture file, and gives its version.
 pub const HEADER: &[u8] = b"tracesift capture 1\n";
+/// Begins a file that holds a capture and its baselines, which is taken apart before it is read.
+pub const SET_HEADER: &[u8] = b"tracesift capture set 1\n";
 const MAGIC: &[u8] = b"tracesift capture ";
 const FIXED_BYTES: usize = 12;
 /// The writer keeps records short, so that the start of a file holds enough to choose a reader by.
@@ -98,7 +100,10 @@ pub(super) fn for_each(
     let mut block = Vec::new();
     file.take(HEADER.len() as u64).read_to_end(&mut block)?;
     if !HEADER.starts_with(&block) {
-        return Err(Error::new(if recognises(&block) {
+        return Err(Error::new(if SET_HEADER.starts_with(&block) {
+            "this capture with a baseline is cut short, packed or piped; give the file as it was \
+             downloaded"
+        } else if recognises(&block) {
             "this capture was saved by a newer tracesift; update tracesift to read it"
         } else {
             "it is not a capture saved by tracesift; choose another input format"

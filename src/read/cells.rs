@@ -26,7 +26,12 @@ pub fn rows(text: &[u8], delimiter: u8) -> Vec<Row> {
             quoted.unwrap_or(cell.trim()).to_owned()
         };
         let cells = record.iter().map(cell).filter(|it| delimiter != b' ' || !it.is_empty());
-        let line = record.position().map_or(0, csv::Position::line);
+        // The library's position is before any blank lines that it skipped.
+        let line = record.position().map_or(0, |position| {
+            let rest = text.iter().skip(position.byte() as usize);
+            let blank = rest.take_while(|it| b"\r\n".contains(it)).filter(|&&it| it == b'\n');
+            position.line() + blank.count() as u64
+        });
         Row { line, cells: cells.take(MOST_COLUMNS).collect() }
     };
     let rows = reader.from_reader(text).into_byte_records().flatten().map(row);

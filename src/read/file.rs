@@ -13,8 +13,10 @@ use crate::trace::{Source, Trace, limits};
 use crate::words::file_name;
 
 #[rustfmt::skip]
-const SOURCE_ENDINGS: &[&str] = &[
+pub const SOURCE_ENDINGS: &[&str] = &[
     "c", "h", "cc", "cpp", "hpp", "nc", "ino", "rs", "py", "js", "ts", "html", "css", "sh", "cmake",
+    "cxx", "hh", "hxx", "inc", "pyi", "pyx", "go", "java", "kt", "cs", "swift", "rb", "jsx", "tsx",
+    "diff", "patch",
 ];
 
 /// Where each has its mark, and the mark.
@@ -23,6 +25,15 @@ const OTHER_ARCHIVES: [(usize, &[u8], &str); 4] = [
     (0, b"\xfd7zXZ", "xz"),
     (4, b"1AY&SY", "bzip2"),
     (0, b"7z\xbc\xaf", "7-Zip"),
+];
+/// How files begin that a user may give by mistake, and that no serial port would send.
+const DOCUMENTS: [(&[u8], &str); 6] = [
+    (b"\x89PNG", "a PNG image"),
+    (b"\xff\xd8\xff\xe0", "a JPEG image"),
+    (b"\xff\xd8\xff\xe1", "a JPEG image"),
+    (b"GIF89a", "a GIF image"),
+    (b"%PDF-", "a PDF document"),
+    (b"SQLite format 3\0", "an SQLite database"),
 ];
 const NOT_A_PROGRAM: &str = "it is not an ELF file; give the linked program that was traced";
 
@@ -47,14 +58,23 @@ pub struct Runs {
 /// Whether the name is that of a file that lies around in projects. Such a file is still read if
 /// its content is a trace's.
 pub fn is_project_file(path: &str) -> bool {
-    const ENDINGS: &[&str] = &["md", "rst", "toml", "yml", "yaml", "ini", "lock", "xml", "csv"];
+    #[rustfmt::skip]
+    const ENDINGS: &[&str] = &[
+        "md", "rst", "toml", "yml", "yaml", "ini", "lock", "xml", "csv", "svg", "json", "cfg", "conf",
+        "in", "mk", "bat", "ipynb", "po", "typed",
+    ];
+    #[rustfmt::skip]
+    const STARTS: &[&str] = &[
+        "readme", "license", "licence", "notes", "makefile", ".", "changelog", "changes", "authors",
+        "contributing", "copying", "requirements", "cmakelists", "dockerfile", "pkg-info",
+    ];
     let name = file_name(path).to_ascii_lowercase();
-    ["readme", "license", "notes", "makefile", "."].iter().any(|start| name.starts_with(start))
+    STARTS.iter().any(|start| name.starts_with(start))
         || has_ending(path, ENDINGS)
         || has_ending(path, SOURCE_ENDINGS)
 }
 
-fn has_ending(path: &str, endings: &[&str]) -> bool {
+pub fn has_ending(path: &str, endings: &[&str]) -> bool {
     let ending = file_name(path).rsplit_once('.').map_or("", |(_, ending)| ending);
     endings.iter().any(|known| known.eq_ignore_ascii_case(ending))
 }
@@ -100,6 +120,8 @@ fn identify(stored: impl Read, context: Context, choices: &Choices) -> Result<Fo
         return Ok(Found::Zip(whole(stream)?));
     } else if let Some((_, _, kind)) = OTHER_ARCHIVES.iter().find(is_packed) {
         return nothing(&format!("it is packed with {kind}; unpack it, or use gzip, zstd or zip"));
+    } else if let Some((_, kind)) = DOCUMENTS.iter().find(|(mark, _)| head.starts_with(mark)) {
+        return nothing(&format!("it is {kind}; give a trace, or a log as text"));
     } else if head.starts_with(b"\x7fELF") {
         let symbols = Symbols::parse(&whole(stream)?);
         return Ok(symbols.map_or_else(Found::Nothing, |it| Found::Program(source("elf"), it)));

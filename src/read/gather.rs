@@ -134,6 +134,8 @@ impl Gathered {
         let most = match judged.map(|(part, _)| doubt(part)).min() {
             Some(Doubt::None) => Doubt::Log,
             Some(Doubt::Log | Doubt::Text) => Doubt::Text,
+            // A project with no trace in it.
+            Some(Doubt::ProjectFile) if !self.skipped.is_empty() => Doubt::Text,
             _ => return,
         };
         for (part, _) in self.parts.extract_if(.., |(part, _)| doubt(part) > most) {

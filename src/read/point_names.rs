@@ -12,12 +12,22 @@ use super::error::quoted;
 use super::stream::Stream;
 use crate::trace::limits::Limit;
 
-const NUMBER: &str = r"(?<number>-?(?:0[xX][0-9a-fA-F]+|[0-9]+))";
+const NUMBER: &str = r"(?<number>-?(?:0[xX][0-9a-fA-F]+|[0-9]+(?:\.0+)?))";
 
-const NAMES_BYTES: Limit = Limit { most: 16 << 20, of: "bytes in a file of names" };
+pub const NAMES_BYTES: Limit = Limit { most: 16 << 20, of: "bytes in a file of names" };
 /// In a table with several columns of numbers or of text, these head the right ones.
 const POINT_HEADERS: &[&str] = &["point", "event", "code", "value", "number", "id"];
 const NAME_HEADERS: &[&str] = &["name", "label"];
+
+/// Each point, as a device prints it, with its name.
+pub type PointNames = BTreeMap<String, String>;
+
+#[derive(PartialEq)]
+enum Form {
+    Table,
+    /// C, in which most lines name nothing.
+    Code,
+}
 
 struct Entry {
     line: usize,
@@ -26,8 +36,8 @@ struct Entry {
 }
 
 /// Reads `1,name` (also with a tab, `;`, `=`, `:` or a space, or the other way round), or C's
-/// `#define NAME 1` and `enum`. Maps each point, as a device prints it, to its name.
-pub fn point_names(file: impl AsRef<[u8]>) -> Result<BTreeMap<String, String>, Error> {
+/// `#define NAME 1` and `enum`.
+pub fn point_names(file: impl AsRef<[u8]>) -> Result<PointNames, Error> {
     let mut bytes = Vec::new();
     Stream::open(file.as_ref())?.take(NAMES_BYTES.most + 1).read_to_end(&mut bytes)?;
     NAMES_BYTES.check(bytes.len() as u64)?;
@@ -42,18 +52,30 @@ pub fn point_names(file: impl AsRef<[u8]>) -> Result<BTreeMap<String, String>, E
         format!(r#"^"?(?<cell>[^\d"\#][^,;\t="]*?)"?\s*[,;\t=: ]\s*"?{NUMBER}"?\s*(?:[,;\t].*)?$"#);
     let defined = format!(r"^\#\s*define\s+(?<cell>\w+)\s+\(?{NUMBER}[uUlL]*\)?$");
     let readings = [
-        entries(&text, &name_first),
-        entries(&text, &number_first),
-        entries(&code, &defined),
-        enumerators(&code),
-        table(&text, b',')?,
-        table(&text, b';')?,
-        table(&text, b'\t')?,
+        (entries(&text, &name_first), Form::Table),
+        (entries(&text, &number_first), Form::Table),
+        (entries(&code, &defined), Form::Code),
+        (enumerators(&code), Form::Code),
+        (table(&text, b',')?, Form::Table),
+        (table(&text, b';')?, Form::Table),
+        (table(&text, b'\t')?, Form::Table),
     ];
-    let mut names = BTreeMap::new();
     // Of readings that name as many points, the later one is the stricter.
-    for Entry { line, point, name } in readings.into_iter().max_by_key(Vec::len).unwrap_or_default()
-    {
+    let best = readings.into_iter().max_by_key(|(entries, _)| entries.len());
+    let (entries, form) = best.unwrap_or((Vec::new(), Form::Code));
+    if form == Form::Table {
+        check_rows(&code, &entries)?;
+    }
+    let mut names = PointNames::new();
+    for Entry { line, point, name } in entries {
+        // Which of the older encodings it is in cannot be told, and a guess would garble names.
+        if name.contains(char::REPLACEMENT_CHARACTER) {
+            let message = format!(
+                "the encoding of {} is not UTF-8; save the file as UTF-8 (\"CSV UTF-8\" in Excel)",
+                quoted(name)
+            );
+            return Err(Error::new(message).at_line(line as u64));
+        }
         if let Some(old) = names.insert(point.to_string(), name.clone()).filter(|old| *old != name)
         {
             let (old, name) = (quoted(old), quoted(name));
@@ -67,6 +89,28 @@ pub fn point_names(file: impl AsRef<[u8]>) -> Result<BTreeMap<String, String>, E
     Ok(names)
 }
 
+/// Refuses a row that should name a point and does not. Titles, comments and points that have no
+/// name are no such rows.
+fn check_rows(text: &str, entries: &[Entry]) -> Result<(), Error> {
+    let taken: HashSet<_> = entries.iter().map(|entry| entry.line).collect();
+    let mut has_begun = false;
+    for (line, row) in (1..).zip(text.lines()).filter(|(_, row)| !row.trim().starts_with('#')) {
+        let cells = row.split([',', ';', '\t', '=']).map(|cell| cell.trim().trim_matches('"'));
+        let has_text = cells.clone().any(|cell| !cell.is_empty() && integer(cell).is_none());
+        let is_row = cells.count() > 1 || row.starts_with(|it: char| it.is_ascii_digit());
+        let is_header = mentions(row, POINT_HEADERS) && mentions(row, NAME_HEADERS);
+        if has_begun && is_row && has_text && !is_header && !taken.contains(&line) {
+            let message = format!(
+                "the row {} gives no trace point, which is a whole number; correct or remove it",
+                quoted(row.trim())
+            );
+            return Err(Error::new(message).at_line(line as u64));
+        }
+        has_begun |= is_header && is_row || taken.contains(&line);
+    }
+    Ok(())
+}
+
 fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the pattern is a constant")
 }
@@ -75,7 +119,11 @@ fn integer(text: &str) -> Option<i64> {
     let text = text.trim().trim_end_matches(['u', 'U', 'l', 'L']);
     match text.strip_prefix("0x").or(text.strip_prefix("0X")) {
         Some(digits) => i64::from_str_radix(digits, 16).ok(),
-        None => text.parse().ok(),
+        // A spreadsheet may write 1 as 1.0.
+        None => match text.split_once('.') {
+            Some((whole, zeros)) if zeros.bytes().all(|it| it == b'0') => whole.parse().ok(),
+            _ => text.parse().ok(),
+        },
     }
 }
 
@@ -171,6 +219,7 @@ mod tests {
             "typedef enum {\n  SEND = 1,\n  ACK = 2,\n} point;",
             "SEND = 1,\nACK = 2,",
             "id,point,note,name\n7,1,first,SEND\n8,2,next,ACK",
+            "point,name\n1.0,SEND\n\n2.00,ACK\n3,\n# 4,OLD\n",
             "1,SEND,250\n2,ACK,17",
             "enum { SEND = 1, ACK }; enum { SENDERS = 2 };",
         ] {
@@ -194,6 +243,19 @@ mod tests {
         assert!(names.values().eq(["2nd try", "read, x", "send"]));
         let message = point_names("1,3,send\n2,10,ack").unwrap_err().message;
         assert!(message.starts_with("several columns hold numbers"));
+    }
+
+    #[test]
+    fn a_bad_row_or_encoding_is_named_and_not_passed_over() {
+        for (text, cause) in [
+            (&b"point,name\n,SEND\n2,ACK"[..], "line 2: the row \",SEND\""),
+            (b"1,SEND\n2,ACK\n3x,WAIT", "line 3: the row \"3x,WAIT\""),
+            (b"1 SEND\n2 ACK\n2.5 WAIT", "line 3: the row \"2.5 WAIT\""),
+            (b"1,SEND\n2,re\xe7u", "line 2: the encoding"),
+        ] {
+            let message = point_names(text).unwrap_err().to_string();
+            assert!(message.starts_with(cause), "{message}");
+        }
     }
 
     #[test]

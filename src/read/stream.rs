@@ -121,7 +121,7 @@ impl<R: Read> Zstd<R> {
             Err(FrameDecoderError::WindowSizeTooBig { .. }) => Err(io::Error::other(Error::new(
                 "its zstd window is past the limit of 128 MiB; unpack it, or pack it with --long=27",
             ))),
-            Err(other) => Err(io::Error::other(other)),
+            Err(_) => Err(io::Error::other("a zstd frame has no whole header")),
             // A frame that states its size is refused before it is unpacked.
             Ok(()) => check_unpacked(self.frame.content_size()),
         }
@@ -133,7 +133,9 @@ impl<R: Read> Read for Zstd<R> {
         while self.frame.can_collect() == 0 {
             if !self.frame.is_finished() {
                 let step = BlockDecodingStrategy::UptoBlocks(1);
-                self.frame.decode_blocks(&mut self.source, step).map_err(io::Error::other)?;
+                // The library words its errors for its own developers.
+                let broken = |_| io::Error::other("a zstd block does not unpack");
+                self.frame.decode_blocks(&mut self.source, step).map_err(broken)?;
                 continue;
             }
             let stated = self.frame.get_checksum_from_data();

@@ -3,7 +3,7 @@
 use wasm_bindgen::prelude::*;
 
 use super::{Engine, Js, from_js, to_js};
-use crate::anomalies::{Anomalies, GroupQuery};
+use crate::anomalies::{Anomalies, Answer, GroupQuery};
 
 impl Engine {
     fn anomalies(&self) -> Js<&Anomalies> {
@@ -52,10 +52,18 @@ impl Engine {
     pub fn verdict(
         &self,
         id: usize,
-        #[wasm_bindgen(unchecked_param_type = "T.Answer")] answer: JsValue,
+        #[wasm_bindgen(unchecked_param_type = "T.Answer | null")] answer: JsValue,
         note: &str,
     ) -> Js {
-        to_js(self.anomalies()?.verdict(id, from_js(answer)?, note))
+        to_js(self.anomalies()?.verdict(id, from_js::<Option<Answer>>(answer)?, note))
+    }
+
+    #[wasm_bindgen(js_name = subjectOf)]
+    pub fn subject_of(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "T.Verdict")] verdict: JsValue,
+    ) -> Js<Option<usize>> {
+        Ok(self.anomalies()?.subject_of(&from_js(verdict)?))
     }
 
     #[wasm_bindgen(js_name = sharedByBugs, unchecked_return_type = "T.Suspect[]")]

@@ -36,6 +36,11 @@ pub fn inputs(mut files: Vec<InputFile>) -> Vec<Input> {
     files.sort_by_cached_key(|it| {
         (it.baseline(), it.name().split('/').map(String::from).collect::<Vec<_>>())
     });
+    in_order(&files)
+}
+
+/// Inputs from an earlier call can no longer be opened.
+pub fn in_order(files: &[InputFile]) -> Vec<Input> {
     BLOBS.set(files.iter().map(InputFile::blob).collect());
     let input = |(index, file): (usize, &InputFile)| {
         let mut input = Input::new(file.name(), Some(file.blob().size() as u64), move || {

@@ -65,13 +65,20 @@ pub fn matching_path(file: &str, paths: Vec<String>) -> Option<usize> {
 }
 
 #[wasm_bindgen(js_name = pointNames, unchecked_return_type = "Record<string, string>")]
-pub fn point_names(table: &str) -> Js {
+pub fn point_names(table: &[u8]) -> Js {
     to_js(read::point_names(table)?)
 }
 
 #[wasm_bindgen(js_name = captureHeader)]
 pub fn capture_header() -> Vec<u8> {
     capture::HEADER.into()
+}
+
+#[wasm_bindgen(js_name = captureSetHeader)]
+pub fn capture_set_header(
+    #[wasm_bindgen(unchecked_param_type = "T.CaptureMember[]")] members: JsValue,
+) -> Js<Vec<u8>> {
+    Ok(analysis::capture_set::header(&from_js::<Vec<_>>(members)?))
 }
 
 #[wasm_bindgen(js_name = capturePort)]

@@ -17,7 +17,7 @@ use wasm_bindgen::prelude::*;
 use crate::analysis::bundle::{self, Contents};
 use crate::analysis::link::{self, Link};
 use crate::analysis::report::Export;
-use crate::analysis::{Analysis, Overview, State, load};
+use crate::analysis::{Analysis, Overview, State, load, renumbered, texts_in};
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"import type * as T from "./types";"#;
@@ -75,7 +75,11 @@ impl Engine {
         let given: Option<State> = from_js(state)?;
         let loaded = load(blob::inputs(files), &from_js(options)?, progress::POST)?;
         let digest = loaded.digest.filter(|_| given.is_none());
-        let state = given.unwrap_or(loaded.state);
+        let mut state = given.unwrap_or(loaded.state);
+        // Added files may come before those whose runs the user has labelled.
+        if let Some(old) = self.0.as_ref().filter(|_| !state.settings.labels.is_empty()) {
+            state.settings.labels = renumbered(&state.settings.labels, old.trace(), &loaded.trace);
+        }
         let analysis = self.0.insert(Analysis::new(loaded.trace, state, progress::POST)?);
         to_js(Opened {
             state: analysis.state(),
@@ -132,11 +136,16 @@ impl Engine {
         Ok(self.analysis()?.bundle(from_js(contents)?)?)
     }
 
-    pub fn disclosure(
-        &self,
-        #[wasm_bindgen(unchecked_param_type = "T.Contents")] contents: JsValue,
-    ) -> Js<Vec<String>> {
-        Ok(self.analysis()?.disclosure(from_js(contents)?))
+    /// The texts in `bundle` that hold `search`, and at most `limit` of each kind.
+    #[wasm_bindgen(js_name = textsIn, unchecked_return_type = "T.Texts[]")]
+    pub fn texts_in(&self, bundle: &[u8], search: &str, limit: usize) -> Js {
+        to_js(texts_in(bundle, search, limit)?)
+    }
+
+    /// What each of these files would be to the open analysis.
+    #[wasm_bindgen(unchecked_return_type = "T.Dropped")]
+    pub fn sort(&self, files: Vec<blob::InputFile>) -> Js {
+        to_js(self.analysis()?.sort(&blob::in_order(&files)))
     }
 
     #[wasm_bindgen(unchecked_return_type = "T.Link")]

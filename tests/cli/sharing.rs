@@ -1,4 +1,8 @@
-use crate::{Folder, both, suite};
+use std::io::{BufRead, BufReader, Write};
+
+use tracesift::analysis::bundle::Sections;
+
+use crate::{Folder, both, rounds, suite};
 
 const COMMANDS: [&str; 7] = [
     "suspects runs --exclude h1",
@@ -81,7 +85,7 @@ fn saving_never_replaces_a_trace() {
     let folder = both();
     let ran = folder.run("suspects --save mote runs");
     assert!(ran.code == 2 && ran.err.contains("is not a bundle"), "{}", ran.err);
-    assert_eq!(std::fs::read_to_string(folder.path("mote")).unwrap(), crate::rounds());
+    assert_eq!(std::fs::read_to_string(folder.path("mote")).unwrap(), rounds());
 }
 
 #[test]
@@ -126,4 +130,107 @@ fn a_stored_log_shares_its_templates_with_a_baseline_or_says_that_it_cannot() {
         folder.json("anomalies new --baseline good")
     );
     assert!(folder.run("anomalies bare --baseline good").err.contains("read apart"));
+}
+
+#[test]
+fn shards_whose_files_have_one_name_all_count() {
+    let folder = Folder::with(&[("all", &suite(0..40)), ("traces/00001.trace", &suite(0..21))]);
+    folder.out("suspects traces --save shard-1");
+    std::fs::write(folder.path("traces/00001.trace"), suite(21..40)).unwrap();
+    assert_eq!(folder.json("suspects shard-1 traces"), folder.json("suspects all"));
+    assert_eq!(folder.json("suspects shard-1 traces shard-1"), folder.json("suspects all"));
+}
+
+#[test]
+fn runs_of_one_name_and_other_events_both_count() {
+    let folder = Folder::with(&[("traces/1", "# run a pass\n> f\n# run b fail\n> g\n")]);
+    folder.out("suspects traces --save monday");
+    folder.out("suspects traces --save traces/outdated");
+    std::fs::write(folder.path("traces/1"), "# run a pass\n> f\n# run b fail\n> h\n").unwrap();
+    assert_eq!(folder.json("suspects traces")["failing"], 1);
+    assert_eq!(folder.json("suspects monday traces")["failing"], 2);
+}
+
+#[test]
+fn a_bundle_stands_back_for_its_log_once_that_has_grown_but_not_for_another() {
+    let log = |rounds: std::ops::Range<usize>| -> String {
+        rounds.map(|n| format!("I ({n}0) app: wake\nI ({n}5) app: len={}\n", n / 30)).collect()
+    };
+    let folder = Folder::with(&[("log", &log(0..40))]);
+    folder.out("anomalies log --save kept");
+    for (rounds, runs) in [(0..900, 1), (50..950, 2)] {
+        std::fs::write(folder.path("log"), log(rounds)).unwrap();
+        assert_eq!(folder.out("convert kept log").matches("# run").count(), runs);
+    }
+}
+
+#[test]
+fn labels_apply_to_the_runs_of_a_bundle() {
+    let folder = Folder::with(&[
+        ("a", "# run t1 pass\n> f\n# run t2\n> g\n"),
+        ("b", "# run t3\n> h\n"),
+        ("labels.csv", "t2,fail\nt3,pass\n"),
+    ]);
+    folder.out("suspects a --save kept");
+    let ran = folder.run("convert kept b --labels labels.csv");
+    assert_eq!((ran.out, &*ran.err), (folder.out("convert a b labels.csv"), ""));
+    assert!(folder.out("convert --pass kept --labels labels.csv").contains("t2 pass"));
+}
+
+#[test]
+fn a_table_of_names_among_the_inputs_names_the_points() {
+    let folder = Folder::with(&[("mote", &rounds()), ("points.csv", "1,wake\n5,send\n")]);
+    assert_eq!(
+        folder.json("anomalies mote points.csv"),
+        folder.json("anomalies mote --names points.csv")
+    );
+}
+
+#[test]
+fn a_replaced_note_is_not_shared() {
+    let folder = both();
+    folder.run_with("anomalies mote --review --save first", "bug blame the intern\n");
+    folder.run_with("anomalies mote --review --save second", "benign a known race\n");
+    folder.out("anomalies first --verdicts second --save shared");
+    let head = Sections::unpack(&std::fs::read(folder.path("shared")).unwrap()).unwrap().head;
+    let head = String::from_utf8(head).unwrap();
+    assert!(head.contains("a known race") && !head.contains("intern"), "{head}");
+    assert!(folder.run("open shared").err.contains("reproduced"));
+}
+
+#[test]
+fn a_second_review_cannot_save_over_one_under_way() {
+    let folder = both();
+    let mut first = folder.command("anomalies mote --review --json --save kept").spawn().unwrap();
+    let mut questions = BufReader::new(first.stdout.take().unwrap()).lines();
+    questions.next().unwrap().unwrap();
+    folder.refuses("anomalies mote --review --save kept", "another tracesift is saving to it");
+    first.stdin.take().unwrap().write_all(b"bug\n").unwrap();
+    assert!(first.wait().unwrap().success());
+    assert_eq!(folder.json("open kept")["tally"]["bugs"], 1);
+    assert!(!folder.path(".kept.lock").exists());
+}
+
+#[test]
+fn the_page_is_published_only_after_its_tests_have_passed() {
+    let workflow = std::fs::read_to_string(".github/workflows/pages.yml").unwrap();
+    let steps =
+        ["  test:", "run: make test", "upload-pages-artifact", "needs: test", "deploy-pages"];
+    assert!(steps.map(|step| workflow.find(step).expect(step)).is_sorted());
+    assert!(!workflow.contains("continue-on-error") && !workflow.contains("if:"));
+}
+
+#[test]
+fn standard_input_is_read_past_two_gibibytes() {
+    let folder = both();
+    let mut child = folder.command("anomalies - --per-run --json").spawn().unwrap();
+    let mut input = child.stdin.take().unwrap();
+    input.write_all(("# run early\n".to_owned() + &". a\n".repeat(20_000)).as_bytes()).unwrap();
+    let comment = format!("#{}\n", "x".repeat(1 << 20));
+    (0..2049).for_each(|_| input.write_all(comment.as_bytes()).unwrap());
+    input.write_all(b"# run late\n. b\n").unwrap();
+    drop(input);
+    let result: serde_json::Value =
+        serde_json::from_slice(&child.wait_with_output().unwrap().stdout).unwrap();
+    assert_eq!(result["summary"]["segments"], 2);
 }

@@ -13,7 +13,7 @@ const CALL: &str = "> main\n< main\n";
 const ROUTE: &str = "main( route( net::Table::best( net::cost( net::cost( ) ) ) ) )";
 
 /// `p`, `f` or `-` for each run.
-fn labels(trace: &Trace) -> String {
+pub fn labels(trace: &Trace) -> String {
     let letter = |label| if label == Label::Pass { 'p' } else { 'f' };
     trace.runs.iter().map(|run| run.label.map_or('-', letter)).collect()
 }

@@ -107,3 +107,14 @@ fn mutated_input_is_read_or_refused() {
         assert_eq!(read_one(as_text(&trace)).event_count(), trace.event_count(), "round {round}");
     }
 }
+
+#[test]
+fn a_picture_and_a_cut_archive_are_called_what_they_are() {
+    let message = |bytes: &[u8]| read_all([input("it", bytes)]).unwrap_err().to_string();
+    assert!(message(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR").contains("a PNG image"));
+    let packed = fs::read("examples/recorded/semver.trace.zst").unwrap();
+    for length in [5, 9, 200, packed.len() - 2] {
+        let message = message(&packed[..length]);
+        assert!(message.contains("cut short") && !message.contains(['{', '_']), "{message}");
+    }
+}

@@ -5,6 +5,7 @@ mod companions;
 mod devices;
 mod faults;
 mod importers;
+mod labels;
 #[path = "../../src/trace/testing.rs"]
 #[expect(dead_code, reason = "these tests only write the notation")]
 mod testing;

@@ -7,6 +7,7 @@ import {
   SUITE,
   button,
   choose,
+  drop,
   json,
   judge,
   openFiles,
@@ -166,12 +167,8 @@ test("bad input is explained, and the open analysis survives it", async ({ page 
   await expect(page.getByRole("status")).toContainText("empty.txt: ");
   await choose(page, "Open files", MOTE);
   await judge(page, "b", "1 bug");
-  const dataTransfer = await page.evaluateHandle(() => {
-    const transfer = new DataTransfer();
-    transfer.items.add(new File(["# run a pass\n> f\n< f\n? f\n"], "typo.trace"));
-    return transfer;
-  });
-  await page.dispatchEvent("body", "drop", { dataTransfer });
+  await drop(page, { "typo.trace": "# run a pass\n> f\n< f\n? f\n" });
+  await button(page, "Open as new").click();
   await expect(page.getByRole("status")).toContainText("typo.trace, line 4: ");
   await judge(page, "n", "1 bug · 1 benign");
 });

@@ -88,25 +88,112 @@ test("Back and Forward move between views and analyses", async ({ page }) => {
   await expect(tab).toHaveText("Anomalies");
 });
 
-test("two tabs keep both of their reviews", async ({ page, context }) => {
+async function secondTab(context) {
+  const other = await context.newPage();
+  await other.goto("./");
+  await recent(other).getByRole("button").first().click();
+  await saved(other);
+  return other;
+}
+
+test("two tabs share one review", async ({ page, context }) => {
+  await openFiles(page, MOTE);
+  await judge(page, "b", "1 bug");
+  await saved(page);
+  const other = await secondTab(context);
+  await judge(other, "nn", "1 bug · 2 benign");
+  await judge(page, "", "1 bug · 2 benign");
+  await page.keyboard.type("jj");
+  await saved(page);
+  await page.reload();
+  await judge(page, "", "1 bug · 2 benign");
+  await button(other, "tracesift").click();
+  await expect(recent(other)).toHaveCount(1);
+});
+
+test("a tab whose data is outdated makes a copy of work, and of nothing else", async ({
+  page,
+  context,
+}) => {
+  await openFiles(page, MOTE);
+  await saved(page);
+  const other = await secondTab(context);
+  await choose(other, "Add a baseline", MOTE.replace(".txt", ".fixed.txt"));
+  await expect(page.getByRole("alert")).toContainText("Another tab has changed");
+  await judge(other, "n", "1 benign");
+  await saved(other);
+  await button(other, "tracesift").click();
+  await page.keyboard.type("j");
+  await expect(rows(page).nth(1)).toHaveAttribute("aria-selected", "true");
+  await expect(page.locator(".autosave")).toContainText("Newer");
+  await expect(recent(other)).toHaveCount(1);
+  await judge(page, "b", "1 bug · 0 benign");
+  await expect(recent(other).locator("strong")).toHaveText([/gz \(copy\)$/, /gz$/]);
+});
+
+test("a tab says when another has deleted its analysis, and can keep it", async ({
+  page,
+  context,
+}) => {
   await openFiles(page, MOTE);
   await judge(page, "b", "1 bug");
   await saved(page);
   const other = await context.newPage();
   await other.goto("./");
-  await recent(other).getByRole("button").first().click();
-  await judge(other, "nn", "1 bug · 2 benign");
-  await saved(other);
-  await judge(page, "bb", "3 bugs · 0 benign");
-  await expect(page.getByRole("status")).toContainText("yours is now a copy");
+  await button(other, /^Delete/).click();
+  await expect(page.locator(".autosave")).toContainText("Not saved");
+  await button(other, "Undo").click();
   await saved(page);
-  for (const [tab, tally] of [
-    [page, "3 bugs · 0 benign"],
-    [other, "1 bug · 2 benign"],
-  ]) {
-    await tab.reload();
-    await expect(tab.locator(".tally")).toContainText(tally);
+  await button(other, /^Delete/).click();
+  await button(page, "Keep it").click();
+  await saved(page);
+  await page.reload();
+  await judge(page, "", "1 bug");
+});
+
+test("a double click deletes one analysis, and Undo brings back all that went", async ({
+  page,
+}) => {
+  await page.goto("./");
+  for (const index of [2, 3, 4, 2]) {
+    await page.locator(".card").nth(index).click();
+    await saved(page);
+    await button(page, "tracesift").click();
   }
+  await expect(recent(page)).toHaveCount(3);
+  await button(page, /^Delete/)
+    .last()
+    .click();
+  await expect(recent(page)).toHaveCount(2);
+  await button(page, /^Delete/)
+    .first()
+    .click();
+  await expect(recent(page)).toHaveCount(1);
+  await button(page, "Undo").click();
+  await expect(recent(page)).toHaveCount(3);
+  await button(page, /^Delete/)
+    .first()
+    .click();
+  await expect(recent(page)).toHaveCount(2);
+  // The second half of a double click, on the button that has moved under the pointer.
+  await button(page, /^Delete/)
+    .first()
+    .dispatchEvent("click", { detail: 2 });
+  await startAfresh(page);
+  await expect(recent(page)).toHaveCount(2);
+});
+
+test("a note is kept as it is typed, with no verdict, in persistent storage", async ({ page }) => {
+  await page.addInitScript(() => (navigator.storage.persist = async () => (window.asked = true)));
+  await openFiles(page, MOTE);
+  await judge(page, "", "0 bugs");
+  const tally = await page.locator(".tally").innerText();
+  await page.keyboard.type("eask about the tim");
+  await saved(page);
+  expect(await page.evaluate(() => window.asked)).toBe(true);
+  await page.reload();
+  await expect(page.getByLabel("Note")).toHaveValue("ask about the tim");
+  await expect(page.locator(".tally")).toHaveText(tally);
 });
 
 test("full storage is reported", async ({ page, context }) => {
@@ -120,6 +207,16 @@ test("full storage is reported", async ({ page, context }) => {
   await expect(page.getByRole("status")).toContainText("storage is full or denied");
   await judge(page, "b", "1 bug");
   await expect(page.getByText("Not saved")).toBeVisible();
+
+  const asked = [];
+  page.on("dialog", (question) => (asked.push(question.type()), question.dismiss()));
+  await page.evaluate(() => location.reload());
+  await expect.poll(() => asked).toEqual(["beforeunload"]);
+  await button(page, "tracesift").click();
+  await page.locator(".card").first().click();
+  await expect.poll(() => asked).toEqual(["beforeunload", "confirm"]);
+  await page.goBack();
+  await judge(page, "", "1 bug");
 });
 
 test("denied storage is reported", async ({ page }) => {

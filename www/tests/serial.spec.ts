@@ -71,6 +71,10 @@ test("simulated firmware through the real Web Serial: the bug is near the top", 
     device.stdout.on("data", (bytes) => (sent += bytes));
     await button(page, "Send").click();
     await expect.poll(() => sent).toBe("reset\n");
+    await page.getByLabel("Line to send").press("ArrowUp");
+    await page.keyboard.press("Enter");
+    await expect.poll(() => sent).toBe("reset\nreset\n");
+    await page.getByLabel("Line to send").blur();
 
     await judge(page, "n", "1 benign");
     const before = await result(page);
@@ -83,7 +87,7 @@ test("simulated firmware through the real Web Serial: the bug is near the top", 
   }
 });
 
-/** A stand-in, for what a pseudo-terminal cannot do: line errors, signals and unplugging. */
+/** A stand-in, for what a pseudo-terminal cannot do: line errors and signals. */
 function standIn() {
   class Port extends EventTarget {
     signals = [];
@@ -163,6 +167,9 @@ test.describe("with a stand-in port", () => {
     await page.getByLabel("DTR").last().click();
     const signals = () => page.evaluate(() => window.ports.map((port) => port.signals));
     await expect.poll(signals).toEqual([[], [{ dataTerminalReady: false }]]);
+    await button(page, "Reset").first().click();
+    const pulse = [false, true].map((level) => ({ dataTerminalReady: level, requestToSend: true }));
+    await expect.poll(async () => (await signals())[0]).toEqual(pulse);
     await button(page, "Stop").click();
     await expect(page.locator(".port")).toHaveText([/stopped/, /stopped/]);
   });

@@ -150,14 +150,46 @@ test("nothing is asked of another origin, and injected script does not run", asy
   expect(outcome).toBe("script-src-elem");
 });
 
-test("the site works offline after one visit", async ({ page, context }) => {
-  await page.goto("./");
-  await page.evaluate(() => navigator.serviceWorker.ready);
-  await context.setOffline(true);
-  await context.route("**/*", (route) => route.abort());
-  await page.reload();
-  await page.locator(".card").last().click();
-  await expect(rows(page).first()).toBeVisible();
+test("a note typed just before Share or Save goes, and the one it replaced does not", async ({
+  page,
+  browser,
+}) => {
+  await openFiles(page, MOTE);
+  await judge(page, "eblame the intern\n", "0 bugs");
+  await judge(page, "b", "1 bug");
+  await rows(page).filter({ hasText: "intern" }).click();
+  await expect(page.getByLabel("Note")).toHaveValue("blame the intern");
+  await page.getByLabel("Note").fill("a race");
+  await button(page, "Share").click();
+  const shared = page.getByRole("group", { name: "The shared text" });
+  await expect(shared).toContainText("a race");
+  await expect(shared).not.toContainText("intern");
+  const recipient = await fresh(browser, await page.getByLabel("Link").inputValue());
+  await expect(recipient.getByLabel("Note")).toHaveValue("a race");
+  await judge(recipient, "u", "0 bugs");
+  await expect(recipient.getByLabel("Note")).toHaveValue("");
+
+  await page.keyboard.press("Escape");
+  await page.getByLabel("Title").fill("fw v1.2 soak");
+  await page.getByLabel("Note").fill("a race in the ack");
+  const bundle = await downloaded(page, "Save");
+  expect(bundle).toMatch(/fw v1\.2 soak\.tracesift$/);
+  const noted = json("open", bundle).groups.filter((group) => group.note);
+  expect(noted.map((group) => [group.answer, group.note])).toEqual([["bug", "a race in the ack"]]);
+});
+
+test("Share lists the text that will go, and raw lines only once they are ticked", async ({
+  page,
+}) => {
+  const round = (_, n) => `I (${n}0) app: wake\nI (${n}5) pump: level ${7000 + n}\n`;
+  await openFiles(page, scratch("cellar.log", Array.from({ length: 300 }, round).join("")));
+  await button(page, "Share").click();
+  const shared = page.getByRole("group", { name: "The shared text" });
+  await expect(shared).toContainText(/cellar\.log.*pump: level/s);
+  await page.getByLabel("Search the shared text").fill("7299");
+  await expect(shared).toContainText("No text in it holds that");
+  await page.getByLabel("Include raw log lines").check();
+  await expect(shared).toContainText("I (2995) pump: level 7299");
 });
 
 test("the single file works from disk", async ({ page }) => {

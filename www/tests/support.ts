@@ -103,3 +103,14 @@ export async function saved(page: Page) {
   await settled(page);
   await expect(page.locator(".autosave")).toHaveText("Saved in this browser");
 }
+
+/** Drops files that a test has written out, each a name and its text. */
+export async function drop(page: Page, files: Record<string, string>) {
+  await settled(page);
+  const dataTransfer = await page.evaluateHandle((all) => {
+    const transfer = new DataTransfer();
+    for (const [name, text] of Object.entries(all)) transfer.items.add(new File([text], name));
+    return transfer;
+  }, files);
+  await page.dispatchEvent("body", "drop", { dataTransfer });
+}

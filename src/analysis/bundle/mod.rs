@@ -171,7 +171,7 @@ impl Analysis<'_> {
     /// The whole analysis, with the digest of its result.
     pub fn bundle(&self, contents: Contents) -> Result<Vec<u8>, Error> {
         data::EVENTS.check(self.trace.event_count())?;
-        encode(&self.trace, &self.state, self.digest(), self.with_needs(contents))
+        encode(&self.trace, &self.state.without_history(), self.digest(), self.with_needs(contents))
     }
 
     /// `contents`, and whatever else the result rests on.

@@ -91,7 +91,7 @@ fn a_skip_teaches_nothing_and_is_not_offered_again() {
 fn verdicts_survive_more_data_new_names_and_ignored_events() {
     let verdict = |events: &str, answer, note: &str| Verdict {
         events: events.split(' ').map(String::from).collect(),
-        answer,
+        answer: Some(answer),
         note: note.into(),
     };
     let verdicts = [

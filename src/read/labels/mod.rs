@@ -4,9 +4,10 @@
 
 pub mod junit;
 mod matching;
+mod paths;
 pub mod table;
 
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 
 use super::error::quoted;
 use crate::trace::{Label, Trace};
@@ -33,65 +34,80 @@ pub fn parse(word: &str) -> Option<Label> {
     among(word, PLAIN_PASS, PLAIN_FAIL).or_else(|| among(word, OTHER_PASS, OTHER_FAIL))
 }
 
-/// The label in `fail/t1.json`, `t1.fail.json` or `failing-runs/t1.json`.
-fn of_path(path: &str) -> Option<Label> {
-    // A word in the middle, as in `test_pass_by_value`, is part of a test's name.
-    let at_an_end = |name: &str| {
-        let words = matching::without_extensions(name).split(|it: char| !it.is_alphabetic());
-        let words = words.filter(|word| !word.is_empty());
-        let labels = words.clone().map(|word| among(word, PLAIN_PASS, PLAIN_FAIL));
-        let label = labels.clone().flatten().all_equal_value().ok()?;
-        let is_negated = words.into_iter().any(|word| word.eq_ignore_ascii_case("not"));
-        let ends = [labels.clone().next(), labels.clone().next_back()];
-        (ends.contains(&Some(Some(label))) && !is_negated).then_some(label)
-    };
-    let mut parts = path.rsplit(['/', '\\']);
-    let (file, folder) = (parts.next()?, parts.next().unwrap_or_default());
-    (parse(folder).or_else(|| at_an_end(file)).or_else(|| at_an_end(folder)))
-        .or_else(|| parts.find_map(|outer| among(outer, PLAIN_PASS, PLAIN_FAIL)))
-}
-
 /// Outcomes by name, from a JUnit report or a table.
 pub struct Outcomes {
-    pub labels: Vec<Label>,
-    /// The columns that may hold the runs' names, each with a name for every label.
+    pub rows: Vec<Outcome>,
+    /// The columns that may hold the runs' names, each with a name for every row.
     pub columns: Vec<Vec<String>>,
     /// A name is a test's, whose package and class a run's name may leave out.
     pub qualified: bool,
 }
 
+#[derive(Clone, Copy, Default)]
+pub struct Outcome {
+    /// None for a skipped test. It keeps its row, or its run would match a sibling's.
+    pub label: Option<Label>,
+    /// The label is the last attempt's, and says nothing against a run's own.
+    pub was_retried: bool,
+    /// The row of the test that this is a section of.
+    pub part_of: Option<usize>,
+    /// Only its sections were listed.
+    pub is_implied: bool,
+}
+
 /// Labels the runs. `tables` are each with their source, and `forced` has an entry for each source.
 pub fn apply(trace: &mut Trace, tables: &[(usize, Outcomes)], forced: &[Option<Label>]) {
-    let mut listed = vec![None; trace.runs.len()];
+    let disputed = apply_tables(trace, tables, forced);
+    let by_path = paths::labels(trace);
+    for (index, run) in trace.runs.iter_mut().enumerate() {
+        run.label = run.label.or(by_path[run.source].filter(|_| !disputed[index]));
+    }
+    if !tables.is_empty() || trace.runs.iter().any(|run| run.label.is_some()) {
+        warn_of_unlabelled(trace);
+    }
+}
+
+/// Gives the runs their forced and listed labels, and tells which of them are listed with both.
+pub fn apply_tables(
+    trace: &mut Trace,
+    tables: &[(usize, Outcomes)],
+    forced: &[Option<Label>],
+) -> Vec<bool> {
+    let (mut listed, mut disputed) = (vec![None; trace.runs.len()], vec![false; trace.runs.len()]);
     for (source, outcomes) in tables {
         let found = matching::best(&trace.runs, outcomes);
-        let warnings = &mut trace.sources[*source].warnings;
-        warnings.extend(sentence("No run matches", "label", &found.unused));
-        let names = |runs: &[usize]| runs.iter().map(|&run| &*trace.runs[run].name).collect_vec();
-        warnings.extend(sentence("It gives both labels to", "run", &names(&found.ambiguous)));
-        let mut changed = Vec::new();
+        let (mut changed, mut contradicted) = (Vec::new(), Vec::new());
         for (run, label) in found.labels {
-            if listed[run].replace(label).or(trace.runs[run].label).is_some_and(|old| old != label)
-            {
+            if listed[run].replace(label).is_some_and(|old| old != label) {
+                contradicted.push(run);
+            } else if trace.runs[run].label.is_some_and(|own| own != label) {
                 changed.push(run);
             }
         }
-        warnings.extend(sentence("It overrides the label of", "run", &names(&changed)));
+        found.ambiguous.iter().chain(&contradicted).for_each(|&run| disputed[run] = true);
+        let names = |runs: &[usize]| runs.iter().map(|&run| &*trace.runs[run].name).collect_vec();
+        let warnings = [
+            sentence("No run matches", "label", &found.unused),
+            sentence("It gives both labels to", "run", &names(&found.ambiguous)),
+            sentence("It contradicts an earlier file on", "run", &names(&contradicted)),
+            sentence("It overrides the label of", "run", &names(&changed)),
+        ];
+        trace.sources[*source].warnings.extend(warnings.into_iter().flatten());
     }
-    let by_path = trace.sources.iter().map(|source| of_path(&source.name)).collect_vec();
-    for (run, listed) in trace.runs.iter_mut().zip(listed) {
-        run.label = forced[run.source].or(listed).or(run.label).or(by_path[run.source]);
+    for (run, listed, &disputed) in izip!(&mut trace.runs, listed, &disputed) {
+        run.label = forced[run.source].or(listed.filter(|_| !disputed)).or(run.label);
     }
-    if !tables.is_empty() || trace.runs.iter().any(|run| run.label.is_some()) {
-        let missing = trace.runs.iter().filter(|run| run.label.is_none() && !run.baseline);
-        let names = missing.clone().map(|run| run.name.as_str()).collect_vec();
-        if let Some(first) = missing.into_iter().next() {
-            trace.sources[first.source].warnings.extend(sentence(
-                "Found no label for",
-                "run",
-                &names,
-            ));
-        }
+    disputed
+}
+
+/// Names the runs that have no label, in place of any such warning that is there.
+pub fn warn_of_unlabelled(trace: &mut Trace) {
+    const START: &str = "Found no label for";
+    trace.sources.iter_mut().for_each(|it| it.warnings.retain(|it| !it.starts_with(START)));
+    let mut missing = trace.runs.iter().filter(|run| run.label.is_none() && !run.baseline);
+    let names = missing.clone().map(|run| run.name.as_str()).collect_vec();
+    if let Some(first) = missing.next() {
+        trace.sources[first.source].warnings.extend(sentence(START, "run", &names));
     }
 }
 
@@ -105,21 +121,4 @@ pub(super) fn sentence(start: &str, noun: &str, names: &[&str]) -> Option<String
         count => format!(" and {} more", crate::words::number(count - NAMED)),
     };
     Some(format!("{start} {}: {named}{more}.", counted(names.len(), noun)))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_path_gives_a_label_only_where_it_says_so() {
-        let passing =
-            ["pass/t1.json", "runs\\OK\\fail_fast.json", "t1.PASSED.json.gz", "pass3.txt"];
-        let failing = ["Failed/t1", "fail-01.json", "fail/x/y/t1", "failing_runs/t1", "t_fail_2"];
-        let neither =
-            ["test_pass_by_value.json", "passport", "pass_fail/t1", "error.log", "not_ok"];
-        assert_eq!(passing.map(of_path), [Some(Label::Pass); 4]);
-        assert_eq!(failing.map(of_path), [Some(Label::Fail); 5]);
-        assert_eq!(neither.map(of_path), [None; 5]);
-    }
 }

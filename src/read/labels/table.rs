@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 
-use super::{Outcomes, parse, sentence};
+use super::{Outcome, Outcomes, parse, sentence};
 use crate::read::Error;
 use crate::read::cells::{self, Row, mentions};
 use crate::read::error::quoted;
@@ -155,8 +155,8 @@ pub fn read(text: &[u8]) -> Result<(Outcomes, Option<String>), Error> {
     let table =
         Table::find(text).ok_or_else(|| Error::new(format!("it has no labels; {advice}")))?;
     table.check_rivals()?;
-    let ((rows, labels), own): ((Vec<_>, Vec<_>), _) = (table.labelled().unzip(), table.columns[0]);
-    if let Some(first) = table.body().first().filter(|_| rows.is_empty()) {
+    let (rows, own) = (table.body(), table.columns[0]);
+    if let Some(first) = rows.first().filter(|_| own.labels == 0) {
         let cell = quoted(first.cell(own.index));
         let cause = if own.is_headed {
             format!("{cell} is not a label")
@@ -171,5 +171,12 @@ pub fn read(text: &[u8]) -> Result<(Outcomes, Option<String>), Error> {
     let others = others.map(|row| row.cells.join(",")).collect_vec();
     let others = others.iter().map(String::as_str).collect_vec();
     let warning = sentence("Found neither pass nor fail in", "row", &others);
-    Ok((Outcomes { labels, columns, qualified: false }, warning))
+    let is_garbled = |row: &Row| row.cells.iter().any(|it| it.contains('\u{fffd}'));
+    let garbled = rows
+        .iter()
+        .find(|row| is_garbled(row))
+        .map(|row| format!("Line {} is not in UTF-8, so a name in it matches no run.", row.line));
+    let warning = warning.into_iter().chain(garbled).reduce(|one, other| format!("{one} {other}"));
+    let rows = rows.iter().map(|row| Outcome { label: own.label(row), ..Outcome::default() });
+    Ok((Outcomes { rows: rows.collect(), columns, qualified: false }, warning))
 }

@@ -1,9 +1,8 @@
 import type { VNode } from "preact";
-import { core } from "../engine/core";
 import { useQuery } from "../engine/query";
 import { number } from "../ui/format";
 import { Await, Bar, Scroller, Section, Sentence } from "../ui/parts";
-import { pick } from "../workspace/files";
+import { namesIn, pick } from "../workspace/files";
 import { notifyError } from "../workspace/notices";
 import type { Viewer } from "../workspace/workspace";
 
@@ -25,7 +24,7 @@ export function EventsView({ workspace }: Viewer): VNode {
     const [file] = await pick("files");
     if (file)
       workspace.adjust("anomalies", {
-        names: { ...names, ...core.pointNames(await file.blob.text()) },
+        names: { ...names, ...(await namesIn(file)) },
       });
   }
 

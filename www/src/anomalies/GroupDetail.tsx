@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { useQuery } from "../engine/query";
 import type { Answer, GroupDetail as Detail } from "../generated/types";
 import { counted, number, time } from "../ui/format";
@@ -18,13 +18,19 @@ export function GroupDetail({ workspace, review }: Reviewer): VNode {
   );
   const shared = useQuery(workspace, (core) => core.sharedByBugs()).value ?? [];
   const note = useRef<HTMLInputElement>(null);
+  const shown = answer.value?.group;
+  // While the user types, the field is ahead of every answer from the worker.
+  useLayoutEffect(() => {
+    if (note.current && note.current !== document.activeElement)
+      note.current.value = shown?.note ?? "";
+  }, [shown?.id, shown?.note]);
   const count = answer.value?.group.count ?? 1;
   const step = (by: number) => () =>
     workspace.select({ occurrence: (occurrence + by + count) % count });
   const answers = Object.keys(VERDICTS) as Answer[];
   useKeys({
     ...Object.fromEntries(
-      answers.map((it) => [VERDICTS[it].key, () => id !== null && review.judge(it)]),
+      answers.map((it) => [VERDICTS[it].key, () => id !== null && review.judge(it, "key")]),
     ),
     u: () => review.undo(),
     e: () => note.current?.focus(),
@@ -73,7 +79,7 @@ export function GroupDetail({ workspace, review }: Reviewer): VNode {
                   class={it}
                   title={VERDICTS[it].about}
                   aria-pressed={group.answer === it}
-                  onClick={() => review.judge(it)}
+                  onClick={() => review.judge(it, "click")}
                 >
                   {VERDICTS[it].title} <kbd aria-hidden="true">{VERDICTS[it].key}</kbd>
                 </button>
@@ -83,19 +89,18 @@ export function GroupDetail({ workspace, review }: Reviewer): VNode {
               </button>
               <input
                 ref={note}
-                key={`${group.id} ${group.note}`}
+                key={group.id}
                 class="grow"
                 aria-label="Note"
-                placeholder="A note to go with the verdict"
-                defaultValue={workspace.drafts.get(group.id) ?? group.note}
-                onChange={({ currentTarget: { value } }) =>
-                  group.answer
-                    ? review.judge(group.answer, value)
-                    : workspace.drafts.set(group.id, value)
-                }
+                placeholder="A note on this segment"
+                onInput={(event) => review.note(group.id, event.currentTarget.value)}
+                onBlur={() => review.finishNote()}
                 onKeyDown={leaveWhenDone}
               />
             </div>
+            <p class="said about" aria-live="polite">
+              {review.said.value}
+            </p>
             <div class="evidence">
               <Sentences texts={detail.reasons} />
             </div>

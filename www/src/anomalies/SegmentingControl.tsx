@@ -42,6 +42,8 @@ function Fields({ workspace, summary }: Props): VNode {
     useQuery(workspace, (core) => core.events(SUGGESTED_EVENTS)).value?.map(
       (event) => event.name,
     ) ?? [];
+  const functions = events.filter((name) => name.startsWith("> ")).map((name) => name.slice(2));
+  const ways = WAYS.filter(([by]) => by !== "call" || by === now.by || functions.length);
   const set = (segmenting: Segmenting) => workspace.adjust("anomalies", { segmenting });
   const event = "event" in now ? now.event : (summary.boundaries[0]?.event ?? events[0] ?? "");
 
@@ -49,7 +51,7 @@ function Fields({ workspace, summary }: Props): VNode {
     if (by === "split_after" || by === "split_before") set({ by, event });
     else if (by === "time_gap") set({ by, micros: 100_000 });
     else if (by === "window") set({ by, events: 20 });
-    else if (by === "call") set({ by, function: events[0] ?? "" });
+    else if (by === "call") set({ by, function: functions[0] ?? "" });
     else set({ by });
   }
 
@@ -62,7 +64,7 @@ function Fields({ workspace, summary }: Props): VNode {
         Good segments repeat: one loop, request or packet each. Each node or thread is cut on its
         own.
       </p>
-      <SelectField label="Cut" options={WAYS} value={now.by} onChange={choose} />
+      <SelectField label="Cut" options={ways} value={now.by} onChange={choose} />
       {"event" in now && (
         <TextField
           key={now.event}
@@ -75,7 +77,7 @@ function Fields({ workspace, summary }: Props): VNode {
       {now.by === "call" && (
         <TextField
           label="Function"
-          options={events}
+          options={functions}
           value={now.function}
           onChange={(name) => set({ ...now, function: name })}
         />

@@ -1,23 +1,30 @@
 // The user's side of a review: which group is in hand, and the verdicts on it.
 
 import { signal } from "@preact/signals";
-import type { Answer } from "../generated/types";
-import { notifyError } from "../workspace/notices";
+import type { Calls } from "../engine/engine";
+import type { Answer, Verdict } from "../generated/types";
 import type { Workspace } from "../workspace/workspace";
+
+const SEARCHED_AT_ONCE = 200;
 
 export class Review {
   /** The row to scroll to, after the selection has moved by something other than the list. */
   readonly reveal = signal<{ index: number }>();
   /** During a capture, the place in the list that the selected group keeps. */
   readonly pinned = signal<number>();
-  /** The groups of this page's verdicts, so that undoing one returns to it. */
-  private readonly judged: number[] = [];
-  private turn = Promise.resolve();
+  /** What the last key did, where the list does not show it. */
+  readonly said = signal("");
+  /** The group that was judged when none was left. One key too many must not judge it again. */
+  private last?: number;
+  /** The note being typed, which the next letter replaces. */
+  private typing?: { id: number; verdict: Verdict };
 
   constructor(private readonly workspace: Workspace) {}
 
   select(group: number, occurrence = 0, pinned?: number): void {
     this.pinned.value = pinned;
+    this.said.value = "";
+    this.last = undefined;
     this.workspace.select({ segment_group: group, occurrence });
   }
 
@@ -29,39 +36,68 @@ export class Review {
     this.reveal.value = { index: group.rank - 1 };
   }
 
-  /** Judges the group in hand and goes on to the next, unless only its note has changed. */
-  judge(answer: Answer, note?: string): void {
-    this.inTurn(async () => {
+  /** Judges the group in hand and goes on to the next. */
+  judge(answer: Answer, by: "key" | "click"): void {
+    this.workspace.finishDraft();
+    this.workspace.inTurn(async () => {
       const from = this.selected;
       const id = await this.inHand();
-      if (id === undefined) return;
-      const verdict = await this.workspace.engine.peek().ask(async (core) => {
-        return core.verdict(
-          id,
-          answer,
-          note ?? this.workspace.drafts.get(id) ?? (await core.group(id))?.note ?? "",
-        );
-      });
+      if (id === undefined || (by === "key" && id === this.last)) return;
+      const verdict = await this.ask(async (core) =>
+        core.verdict(id, answer, (await core.group(id))?.note ?? ""),
+      );
       if (!verdict) return;
-      this.workspace.drafts.delete(id);
-      this.judged.push(id);
-      this.workspace.update({ verdicts: [...this.workspace.state.peek().verdicts, verdict] });
-      const next = await this.workspace.engine.peek().ask((core) => core.nextToReview());
-      await this.visit(note === undefined ? (next ?? id) : id, 0, from);
+      this.workspace.update({ verdicts: [...this.verdicts, verdict] });
+      const next = await this.ask((core) => this.next(core));
+      await this.visit(next ?? id, 0, from);
+      if (next !== undefined || this.selected !== id) return;
+      this.last = id;
+      const which = this.workspace.search.peek() ? " that matches the search" : "";
+      this.said.value = `Every segment${which} is judged. To change a verdict, select its row.`;
     });
   }
 
+  /** Stores a note letter by letter. All that is typed in one go is one step to undo. */
+  note(id: number, note: string): void {
+    this.workspace.inTurn(async () => {
+      const last = this.verdicts.at(-1);
+      const goesOn = last && this.typing?.id === id && this.typing.verdict === last;
+      const verdict = goesOn
+        ? { ...last, note }
+        : await this.ask(async (core) =>
+            core.verdict(id, (await core.group(id))?.answer ?? null, note),
+          );
+      if (!verdict) return;
+      this.typing = { id, verdict };
+      this.workspace.draft({
+        verdicts: [...this.verdicts.slice(0, goesOn ? -1 : undefined), verdict],
+      });
+    });
+  }
+
+  finishNote(): void {
+    this.workspace.inTurn(() => (this.typing = undefined));
+    this.workspace.finishDraft();
+  }
+
+  /** Takes back the last verdict or note, and shows what it was on. */
   undo(): void {
-    this.inTurn(async () => {
-      this.workspace.update({ verdicts: this.workspace.state.peek().verdicts.slice(0, -1) });
-      const id = this.judged.pop();
-      if (id !== undefined) await this.visit(id);
+    this.workspace.inTurn(async () => {
+      const undone = this.verdicts.at(-1);
+      if (!undone) return;
+      this.workspace.update({ verdicts: this.verdicts.slice(0, -1) });
+      const id = await this.ask((core) => core.subjectOf(undone));
+      const group = id === undefined ? null : await this.ask((core) => core.group(id));
+      if (group) await this.visit(group.id);
+      const isNote = !undone.answer || undone.answer === group?.answer;
+      const place = group ? "this segment" : "a segment that is not in this cut";
+      this.said.value = `Undid ${isNote ? "the note" : `“${undone.answer}”`} on ${place}.`;
     });
   }
 
   /** Selects the next group to review, if none is selected. */
   begin(): void {
-    this.inTurn(async () => {
+    this.workspace.inTurn(async () => {
       const { selected } = this;
       const id = await this.inHand();
       if (id !== undefined && (id !== selected || !this.reveal.peek())) {
@@ -74,18 +110,30 @@ export class Review {
     return this.workspace.state.peek().selection.segment_group;
   }
 
+  private get verdicts(): Verdict[] {
+    return this.workspace.state.peek().verdicts;
+  }
+
+  private ask<T>(call: (core: Calls) => Promise<T>): Promise<T> {
+    return this.workspace.engine.peek().ask(call);
+  }
+
   private async inHand(): Promise<number | undefined> {
     const { selected } = this;
-    return this.workspace.engine.peek().ask(async (core) => {
+    return this.ask(async (core) => {
       const exists = selected !== null && (await core.group(selected));
-      return exists ? selected : core.nextToReview();
+      return exists ? selected : this.next(core);
     });
   }
 
-  /** Keys may come faster than rankings, and each must act on the group that the last one led to. */
-  private inTurn(step: () => Promise<void>): void {
-    const report = (error: unknown) =>
-      this.workspace.engine.peek().stopped.peek() ?? notifyError(error);
-    this.turn = this.turn.then(step).catch((error) => void report(error));
+  /** The most suspect of the listed groups that have no verdict. */
+  private async next(core: Calls): Promise<number | undefined> {
+    const search = this.workspace.search.peek();
+    if (!search) return core.nextToReview();
+    for (let offset = 0; ; offset += SEARCHED_AT_ONCE) {
+      const { groups } = await core.groups(search, offset, SEARCHED_AT_ONCE);
+      const next = groups.find((group) => !group.answer);
+      if (next || !groups.length) return next?.id;
+    }
   }
 }

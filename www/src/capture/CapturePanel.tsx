@@ -10,13 +10,16 @@ import { messageOf, notify, notifyError } from "../workspace/notices";
 import type { Viewer } from "../workspace/workspace";
 import type { Capture } from "./capture";
 import type { Port } from "./port";
+import type { Replugs } from "./replug";
 
 const STATUS = {
   open: "● receiving",
   unplugged: "○ unplugged, waiting for it",
+  busy: "◐ plugged in, but cannot be opened yet; close any other program that uses it",
   closed: "■ stopped",
 };
 const ENDINGS = { LF: "\n", "CR LF": "\r\n", CR: "\r", "No line end": "" };
+const HISTORY_STEPS: Record<string, number> = { ArrowUp: -1, ArrowDown: 1 };
 /** Many boards colour their logs for a terminal. */
 // oxlint-disable-next-line no-control-regex
 const ESCAPES = /\x1b\[[\d;?]*[A-Za-z]/g;
@@ -26,9 +29,6 @@ export function CapturePanel({ workspace, capture }: Viewer & { capture: Capture
   const [consoles, setConsoles] = useState(false);
   const running = capture.running.value;
   const ports = capture.ports.value;
-  useLayoutEffect(() => {
-    onbeforeunload = running ? (event) => event.preventDefault() : null;
-  }, [running]);
   const counts = [counted(events, "event"), counted(bad_frames, "bad frame"), counted(gaps, "gap")];
 
   return (
@@ -58,6 +58,7 @@ export function CapturePanel({ workspace, capture }: Viewer & { capture: Capture
           {running && <button onClick={() => capture.stop()}>Stop</button>}
         </span>
       </div>
+      <WhichBoard replugs={capture.replugs} />
       <Sentences texts={warnings.slice(0, 2)} tone="warning" />
       {consoles && (
         <div class="consoles">
@@ -70,9 +71,31 @@ export function CapturePanel({ workspace, capture }: Viewer & { capture: Capture
   );
 }
 
+function WhichBoard({ replugs }: { replugs: Replugs }): VNode | null {
+  const [arrival, ...later] = replugs.arrivals.value;
+  if (!arrival) return null;
+  const settle = (port?: Port) => () => replugs.settle(arrival, port).catch(notifyError);
+  return (
+    <div class="buttons warning" role="alert">
+      <span>
+        {later.length
+          ? `${later.length + 1} boards were plugged in. Which was the first?`
+          : "A board was plugged in, and others look the same. Which is it?"}
+      </span>
+      {replugs.candidates(arrival.device).map((port) => (
+        <button key={port} onClick={settle(port)}>
+          {port.name}
+        </button>
+      ))}
+      <button onClick={settle()}>Another board</button>
+    </div>
+  );
+}
+
 function Console({ port, text }: { port: Port; text: string }): VNode {
   const screen = useRef<HTMLPreElement>(null);
   const following = useRef(true);
+  const history = useRef({ lines: [] as string[], at: 0, typed: "" }).current;
   useLayoutEffect(() => {
     if (following.current) screen.current?.scrollTo(0, screen.current.scrollHeight);
   }, [text]);
@@ -84,12 +107,22 @@ function Console({ port, text }: { port: Port; text: string }): VNode {
       HTMLSelectElement,
     ];
     port.send(line.value + ENDINGS[ending.value as keyof typeof ENDINGS]).catch(notifyError);
+    if (line.value && line.value !== history.lines.at(-1)) history.lines.push(line.value);
+    history.at = history.lines.length;
     line.value = "";
   }
+  function recall(event: KeyboardEvent): void {
+    const [line, step] = [event.target as HTMLInputElement, HISTORY_STEPS[event.key]];
+    if (!step) return;
+    event.preventDefault();
+    if (history.at === history.lines.length) history.typed = line.value;
+    history.at = Math.max(0, Math.min(history.at + step, history.lines.length));
+    line.value = history.lines[history.at] ?? history.typed;
+  }
+  const refused = (error: unknown) =>
+    notify("bad", `This port cannot set its control lines: ${messageOf(error)}`);
   const signal = (name: keyof SerialOutputSignals) => (level: boolean) =>
-    port
-      .setSignals({ [name]: level })
-      .catch((error) => notify("bad", `This port cannot set that signal: ${messageOf(error)}`));
+    port.setSignals({ [name]: level }).catch(refused);
 
   return (
     <div class="console">
@@ -108,7 +141,8 @@ function Console({ port, text }: { port: Port; text: string }): VNode {
         <input
           class="grow"
           aria-label={`Line to send to ${port.name}`}
-          placeholder={`A line for ${port.name}`}
+          placeholder={`A line for ${port.name}; ↑ for earlier ones`}
+          onKeyDown={recall}
         />
         <select aria-label="Line end">
           {Object.keys(ENDINGS).map((name) => (
@@ -116,6 +150,13 @@ function Console({ port, text }: { port: Port; text: string }): VNode {
           ))}
         </select>
         <button>Send</button>
+        <button
+          type="button"
+          title="Pulses DTR, which resets ESP and Arduino boards"
+          onClick={() => port.reset().catch(refused)}
+        >
+          Reset
+        </button>
         <Tick
           label="DTR"
           about="A control line, which resets many boards"

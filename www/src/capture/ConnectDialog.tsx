@@ -25,6 +25,9 @@ export function ConnectDialog({
     flowControl: "none",
   });
   const [name, setName] = useState(capture?.nextName ?? "port 1");
+  const [idle] = useState(capture?.idleNames ?? []);
+  // The idle node that the board goes on as, or null for a new one. Of several, none is assumed.
+  const [node, setNode] = useState(idle.length > 1 ? undefined : (idle[0] ?? null));
   const [problem, setProblem] = useState(unavailable());
   const set = (changes: Partial<SerialOptions>) => setOptions({ ...options, ...changes });
 
@@ -33,7 +36,7 @@ export function ConnectDialog({
     if (!device) return;
     await openPort(device, options);
     const target = capture ?? (await openCapture());
-    if (target) target.add(device, options, name || "port");
+    if (target) target.add(device, options, node ?? (name || "port"));
     else await device.close();
     onClose();
   }
@@ -59,12 +62,27 @@ export function ConnectDialog({
             value={String(options.baudRate)}
             onChange={(text) => set({ baudRate: Number(text.replace(/\D/g, "")) })}
           />
-          <TextField
-            label="Node name"
-            about="Tells this board from others in the same capture."
-            value={name}
-            onChange={setName}
-          />
+          {idle.length > 0 && (
+            <SelectField<string | null | undefined>
+              label="This board is"
+              about="An earlier node goes on after a gap."
+              options={[
+                ...(idle.length > 1 ? [[undefined, "Choose…"] as [undefined, string]] : []),
+                ...idle.map((it): [string, string] => [it, `${it}, again`]),
+                [null, "A new node"],
+              ]}
+              value={node}
+              onChange={setNode}
+            />
+          )}
+          {node === null && (
+            <TextField
+              label="Node name"
+              about="Tells this board from others in the same capture."
+              value={name}
+              onChange={setName}
+            />
+          )}
           <details>
             <summary>Line settings</summary>
             <SelectField<SerialOptions["dataBits"]>
@@ -108,7 +126,7 @@ export function ConnectDialog({
           <div class="buttons">
             <button
               class="primary"
-              disabled={!options.baudRate}
+              disabled={!options.baudRate || node === undefined}
               onClick={() => connect().catch((error) => setProblem(messageOf(error)))}
             >
               Choose a port…

@@ -3,10 +3,11 @@
 
 import { computed, signal } from "@preact/signals";
 import { core } from "../engine/core";
-import type { InputFile } from "../workspace/files";
+import { type InputFile, joined } from "../workspace/files";
 import type { Part } from "../workspace/storage";
 import type { Workspace } from "../workspace/workspace";
 import { Port } from "./port";
+import { Replugs } from "./replug";
 
 const FILE_NAME = "capture";
 /** The last part is written anew with each store, so it stays small. */
@@ -20,6 +21,7 @@ export class Capture {
   readonly running = computed(() =>
     this.ports.value.some((port) => port.status.value !== "closed"),
   );
+  readonly replugs = new Replugs(this.ports);
   /** Received since this page was opened. */
   readonly bytes = signal(0);
   /** The end of each port's output. */
@@ -49,14 +51,20 @@ export class Capture {
     return `port ${this.names.length + 1}`;
   }
 
-  /** Records an open port as one more node. */
+  /** The nodes so far that no board is sending for, as after a reload. */
+  get idleNames(): string[] {
+    const isOpen = (name: string) =>
+      this.ports.peek().some((port) => port.name === name && port.status.peek() === "open");
+    return this.names.filter((name) => !isOpen(name));
+  }
+
+  /** Records an open port as one more node, or after a gap as the idle one of that name. */
   add(device: SerialPort, options: SerialOptions, name: string): void {
-    const index = this.ports.peek().length;
-    // A name that is no longer recording goes on as the same node.
-    const isBusy = this.ports
-      .peek()
-      .some((port) => port.name === name && port.status.peek() !== "closed");
-    if (isBusy) name = `${name} (${index + 1})`;
+    const isTaken = (it: string) => this.names.includes(it) && !this.idleNames.includes(it);
+    for (let [base, count] = [name, 2]; isTaken(name); count++) name = `${base} (${count})`;
+    const idle = this.ports.peek().find((port) => port.name === name);
+    const index = idle ? this.ports.peek().indexOf(idle) : this.ports.peek().length;
+    void idle?.close();
     if (!this.names.includes(name)) this.names.push(name);
     const number = this.names.indexOf(name);
     const decoder = new TextDecoder();
@@ -72,26 +80,39 @@ export class Capture {
       loss: () => this.record(core.captureLoss(number, Date.now())),
       reconnect: () => this.record(core.captureReconnect(number, Date.now())),
     });
-    this.ports.value = [...this.ports.peek(), port];
+    this.ports.value = this.ports.peek().toSpliced(index, 1, port);
+    this.replugs.release();
   }
 
   async stop(): Promise<void> {
     await Promise.all(this.ports.peek().map((port) => port.close()));
+    this.replugs.release();
     this.store();
   }
 
+  /** One file with all that the result rests on: the captured bytes, and any baseline. */
   file(): Blob {
     this.store();
-    const own = this.workspace.autosave.parts.filter((part) => !part.baseline);
-    return new Blob(own.map((part) => part.bytes));
+    const files = joined(this.workspace.autosave.parts).reverse();
+    if (files.length === 1) return files[0]!.blob;
+    const members = files.map(({ name, baseline, blob }) => ({ name, baseline, size: blob.size }));
+    return new Blob([core.captureSetHeader(members).slice(), ...files.map((file) => file.blob)]);
   }
 
-  async addBaseline(files: InputFile[]): Promise<void> {
-    const read = async ({ name, blob }: InputFile): Promise<Part> => {
-      return { name, baseline: true, bytes: new Uint8Array(await blob.arrayBuffer()) };
+  /** Stores files that were added to the capture. Its own part stays the last. */
+  async keep(files: InputFile[]): Promise<void> {
+    const read = async ({ name, baseline, blob }: InputFile): Promise<Part> => {
+      return { name, baseline, bytes: new Uint8Array(await blob.arrayBuffer()) };
     };
-    const baseline = await Promise.all(files.map(read));
-    this.workspace.autosave.store([...baseline, ...this.workspace.autosave.parts]);
+    const parts = [...(await Promise.all(files.map(read))), ...this.workspace.autosave.parts];
+    // Parts of one name would be joined into one file.
+    const names = new Set(parts.slice(files.length).map((part) => part.name));
+    for (const part of parts.slice(0, files.length)) {
+      for (let [base, count] = [part.name, 2]; names.has(part.name); count++)
+        part.name = `${count}/${base}`;
+      names.add(part.name);
+    }
+    this.workspace.autosave.store(parts);
     void this.analyse();
   }
 

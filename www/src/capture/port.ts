@@ -4,6 +4,9 @@ import { messageOf } from "../workspace/notices";
 /** The default of 255 bytes loses bursts. This holds seconds of the fastest line. */
 const BUFFER_BYTES = 8 << 20;
 
+const RESET_MS = 100;
+const RETRY_MS = 300;
+
 interface Listener {
   bytes(bytes: Uint8Array): void;
   loss(): void;
@@ -44,19 +47,19 @@ export async function openPort(device: SerialPort, options: SerialOptions): Prom
 
 /** Reads one open serial port until it is closed, through line errors and unplugging. */
 export class Port {
-  readonly status = signal<"open" | "unplugged" | "closed">("open");
+  /** A port is busy where its board is back but cannot be opened yet. */
+  readonly status = signal<"open" | "unplugged" | "busy" | "closed">("open");
   readonly signals = signal<SerialOutputSignals>({ dataTerminalReady: true, requestToSend: true });
   private reader?: ReadableStreamDefaultReader<Uint8Array>;
   private reading: Promise<void>;
 
   constructor(
     readonly name: string,
-    private device: SerialPort,
+    public device: SerialPort,
     readonly options: SerialOptions,
     private readonly listener: Listener,
   ) {
     this.reading = this.read();
-    navigator.serial.addEventListener("connect", this.onConnect);
   }
 
   async send(text: string): Promise<void> {
@@ -70,9 +73,22 @@ export class Port {
     this.signals.value = { ...this.signals.value, ...signals };
   }
 
+  /** Pulses DTR while RTS is set, which is how ESP and Arduino boards are wired to reset. */
+  async reset(): Promise<void> {
+    await this.device.setSignals({ dataTerminalReady: false, requestToSend: true });
+    await pause(RESET_MS);
+    await this.device.setSignals(this.signals.peek());
+  }
+
+  /** The system says that the board has gone, which a read may be slower to notice. */
+  async unplug(): Promise<void> {
+    if (this.status.peek() !== "open") return;
+    this.status.value = "unplugged";
+    await this.reader?.cancel().catch(() => undefined);
+  }
+
   async close(): Promise<void> {
     this.status.value = "closed";
-    navigator.serial.removeEventListener("connect", this.onConnect);
     await this.reader?.cancel().catch(() => undefined);
     await this.reading;
   }
@@ -93,23 +109,26 @@ export class Port {
     if (this.status.peek() === "open") this.status.value = "unplugged";
   }
 
-  /** A board that is plugged in again may come back as a new port, known only by its USB ids. */
-  private readonly onConnect = async (event: Event): Promise<void> => {
-    const device = event.target as SerialPort;
-    const same = JSON.stringify(device.getInfo()) === JSON.stringify(this.device.getInfo());
-    // The system announces a port a moment before it can be opened.
-    for (let tries = 10; same && tries && this.status.peek() === "unplugged"; tries--) {
-      try {
-        await openPort(device, this.options);
-      } catch {
-        await new Promise((resolve) => setTimeout(resolve, 300));
-        continue;
-      }
-      this.device = device;
-      if (this.status.peek() === "unplugged") this.status.value = "open";
-      this.listener.reconnect();
-      this.reading = this.read();
-      await device.setSignals(this.signals.peek()).catch(() => undefined);
+  /** Goes on with `device`. It tries for as long as that is plugged in and the port is wanted. */
+  async resume(device: SerialPort): Promise<void> {
+    this.status.value = "busy";
+    await this.reading;
+    const isWanted = () => this.status.peek() === "busy";
+    // The system announces a port before it can be opened, and a flasher may hold it for long.
+    while (isWanted() && device.connected !== false && !device.readable)
+      await openPort(device, this.options).catch(() => pause(RETRY_MS));
+    if (!isWanted() || !device.readable) {
+      if (isWanted()) this.status.value = "unplugged";
+      return device.close().catch(() => undefined);
     }
-  };
+    this.device = device;
+    this.status.value = "open";
+    this.listener.reconnect();
+    this.reading = this.read();
+    await device.setSignals(this.signals.peek()).catch(() => undefined);
+  }
+}
+
+function pause(milliseconds: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
 }

@@ -7,6 +7,7 @@ import { Await, Dialog, capitalised } from "../ui/parts";
 import { download } from "../workspace/files";
 import { messageOf, notify, notifyError } from "../workspace/notices";
 import type { Viewer, Workspace } from "../workspace/workspace";
+import { Disclosure } from "./Disclosure";
 
 const EXPORTS: [Export, string, string][] = [
   ["markdown", "Markdown", "md"],
@@ -15,13 +16,17 @@ const EXPORTS: [Export, string, string][] = [
   ["sarif", "SARIF", "sarif"],
 ];
 
+/** Those of an input, which a title has if it began as a file's name. */
+const EXTENSIONS = /(\.(gz|zst|zip|txt|log|json|trace|tracesift|capture|bin|out|csv))+$/i;
+
 export async function saveBundle(workspace: Workspace): Promise<void> {
   try {
     const contents = { raw_lines: false, times: true };
     download(
       fileName(workspace, "tracesift"),
-      await workspace.engine.peek().ask((core) => core.bundle(contents)),
+      await workspace.askSettled((core) => core.bundle(contents)),
     );
+    workspace.downloaded();
     if (workspace.overview.peek().has_raw_lines) {
       notify(
         "info",
@@ -34,7 +39,7 @@ export async function saveBundle(workspace: Workspace): Promise<void> {
 }
 
 export function fileName(workspace: Workspace, extension: string): string {
-  return `${workspace.state.peek().title.replace(/\..*/, "") || "analysis"}.${extension}`;
+  return `${workspace.state.peek().title.replace(EXTENSIONS, "") || "analysis"}.${extension}`;
 }
 
 export function ShareDialog({ workspace, onClose }: Viewer & { onClose: () => void }): VNode {
@@ -48,11 +53,10 @@ export function ShareDialog({ workspace, onClose }: Viewer & { onClose: () => vo
     location.protocol === "file:" ? "http://localhost:8080/" : location.href.replace(/#.*/, ""),
   );
   const [host, setHost] = useState("");
-  const disclosure = useQuery(workspace, (core) => core.disclosure(contents), [contents]);
   // A capture's bundle must not change between its download and the link that names its hash.
   const made = useQuery(
     workspace,
-    async (core) => ({ contents, bundle: await core.bundle(contents) }),
+    () => workspace.askSettled(async (core) => ({ contents, bundle: await core.bundle(contents) })),
     [contents],
     { once: true },
   );
@@ -77,7 +81,7 @@ export function ShareDialog({ workspace, onClose }: Viewer & { onClose: () => vo
   async function report(format: Export, extension: string): Promise<void> {
     download(
       fileName(workspace, extension),
-      await workspace.engine.peek().ask((core) => core.report(format)),
+      await workspace.askSettled((core) => core.report(format)),
     );
   }
 
@@ -99,13 +103,11 @@ export function ShareDialog({ workspace, onClose }: Viewer & { onClose: () => vo
           )
         }
       </Await>
-      <h3>It holds</h3>
-      <ul>
-        {disclosure.value?.map((part) => (
-          <li key={part}>{part}</li>
-        ))}
-      </ul>
-      <p class="about">Source code is never included.</p>
+      <h3>All the text in it</h3>
+      <Disclosure workspace={workspace} bundle={bundle} />
+      <p class="about">
+        Beside this text it holds the order of events. Source code is never included.
+      </p>
       {overview.has_raw_lines && (
         <Tick
           label="Include raw log lines"
@@ -127,19 +129,17 @@ export function ShareDialog({ workspace, onClose }: Viewer & { onClose: () => vo
       <div class="buttons">
         <button
           disabled={!bundle}
-          onClick={() => bundle && download(fileName(workspace, "tracesift"), bundle)}
+          onClick={() => {
+            download(fileName(workspace, "tracesift"), bundle!);
+            workspace.downloaded();
+          }}
         >
           Download bundle
         </button>
         <span class="grow" />
         <span class="about">This view's result:</span>
         {EXPORTS.map(([format, title, extension]) => (
-          <button
-            key={format}
-            onClick={() =>
-              report(format, extension).catch((error) => (onClose(), notifyError(error)))
-            }
-          >
+          <button key={format} onClick={() => report(format, extension).catch(notifyError)}>
             {title}
           </button>
         ))}

@@ -8,35 +8,40 @@ import { counted } from "../ui/format";
 import { leaveWhenDone, useKeys } from "../ui/keys";
 import { Problem, Sentence } from "../ui/parts";
 import { pick } from "../workspace/files";
-import { openFiles } from "../workspace/open";
+import { notifyError } from "../workspace/notices";
+import { openSaved } from "../workspace/open";
 import { sampleOf } from "../workspace/samples";
+import { take } from "../workspace/take";
 import type { Viewer } from "../workspace/workspace";
 import { AdvancedDialog } from "./AdvancedDialog";
 import { dialog } from "./dialog";
 import { ReadingDialog } from "./ReadingDialog";
 import { TABS, tabOf } from "./views";
 
-const AUTOSAVE = { saving: "Saving", saved: "Saved", failed: "⚠ Not saved" };
+const AUTOSAVE = {
+  saving: "Saving",
+  saved: "Saved",
+  failed: "⚠ Not saved",
+  deleted: "⚠ Not saved",
+  outdated: "⚠ Newer",
+};
 
 /** The part of the top bar that belongs to the analysis. */
 export function AnalysisTools({ workspace }: Viewer): VNode {
   const search = useRef<HTMLInputElement>(null);
-  // A capture stores its own bytes. Other data needs the worker to pack it.
-  const unsaved = workspace.engine.value.stopped.value && !workspace.capture ? "failed" : "saving";
-  const stored = workspace.autosave.status.value;
-  const status = workspace.dataUnsaved.value && stored !== "failed" ? unsaved : stored;
+  const status = workspace.keeping.value;
   useKeys({
     "/": () => (search.current?.focus(), search.current?.select()),
     l: () => (dialog.value = "share"),
-    o: async () => openFiles(await pick("files")),
+    o: () => pick("files").then(take).catch(notifyError),
   });
   return (
     <>
       <input
         class="title"
         aria-label="Title"
-        defaultValue={workspace.state.peek().title}
-        onChange={(event) => workspace.update({ title: event.currentTarget.value })}
+        value={workspace.state.value.title}
+        onInput={(event) => workspace.update({ title: event.currentTarget.value })}
         onKeyDown={leaveWhenDone}
       />
       <span class={`autosave ${status}`}>
@@ -50,7 +55,10 @@ export function AnalysisTools({ workspace }: Viewer): VNode {
         placeholder="Search  /"
         value={workspace.search.value}
         onInput={(event) => (workspace.search.value = event.currentTarget.value)}
-        onKeyDown={leaveWhenDone}
+        onKeyDown={(event) => {
+          if (event.key === "Escape") workspace.search.value = "";
+          leaveWhenDone(event);
+        }}
       />
       <button
         title="Download a bundle: one file with the data, settings and verdicts"
@@ -86,6 +94,7 @@ export function Analysis({ workspace }: Viewer): VNode {
 
   return (
     <main class="analysis">
+      <OtherTab workspace={workspace} />
       <div class="strip">
         <p>{overview.text}</p>
         <button class="link" onClick={() => (dialog.value = "reading")}>
@@ -112,6 +121,11 @@ export function Analysis({ workspace }: Viewer): VNode {
           </button>
         ))}
         <span class="grow" />
+        {workspace.state.value.settings.anomalies.method === "thesis" && (
+          <button class="method" onClick={() => (dialog.value = "advanced")}>
+            Ranked by Lu's thesis
+          </button>
+        )}
         <button onClick={() => (dialog.value = "advanced")}>Advanced</button>
       </nav>
       {stopped ? (
@@ -126,4 +140,23 @@ export function Analysis({ workspace }: Viewer): VNode {
       {dialog.value === "advanced" && <AdvancedDialog workspace={workspace} onClose={close} />}
     </main>
   );
+}
+
+/** What another tab has done to the stored analysis that this one cannot simply follow. */
+function OtherTab({ workspace }: Viewer): VNode | null {
+  const { autosave } = workspace;
+  if (autosave.status.value === "deleted") {
+    return (
+      <div class="notice bad" role="alert">
+        <p>Another tab has deleted this analysis, so it will be gone when you leave it.</p>
+        <button onClick={() => autosave.store(autosave.parts)}>Keep it</button>
+      </div>
+    );
+  }
+  return autosave.status.value === "outdated" ? (
+    <div class="notice" role="alert">
+      <p>Another tab has changed this analysis's data. Work that you do here is saved as a copy.</p>
+      <button onClick={() => openSaved(autosave.id.peek())}>Show the newer one</button>
+    </div>
+  ) : null;
 }

@@ -5,18 +5,18 @@ import { ConnectDialog } from "../capture/ConnectDialog";
 import { HostedDialog } from "../share/HostedDialog";
 import { Start } from "../start/Start";
 import { useKeys } from "../ui/keys";
-import { Sentence, capitalised } from "../ui/parts";
+import { Notices } from "../ui/parts";
 import { switchTheme } from "../ui/theme";
-import { dropped } from "../workspace/files";
+import { dropped, textOf } from "../workspace/files";
 import { travelling } from "../workspace/navigation";
-import { dismiss, notices, notify, notifyError } from "../workspace/notices";
-import { atStart, current, hosted, openFiles, opening } from "../workspace/open";
+import { notifyError } from "../workspace/notices";
+import { atStart, current, hosted, opening } from "../workspace/open";
+import { offered, take } from "../workspace/take";
 import { Analysis, AnalysisTools } from "./Analysis";
 import { dialog } from "./dialog";
 import { HelpDialog } from "./HelpDialog";
+import { OfferDialog } from "./OfferDialog";
 import { Progress } from "./Progress";
-
-const TONES = { good: "✓", info: "ℹ", bad: "⚠" };
 
 export function App(): VNode {
   const workspace = atStart.value ? undefined : current.value;
@@ -62,20 +62,7 @@ export function App(): VNode {
           ?
         </button>
       </header>
-      <div class="notices" role="status">
-        {notices.value.map((notice) => (
-          <div key={notice.text} class={`notice ${notice.tone}`}>
-            <span aria-hidden="true">{TONES[notice.tone]}</span>
-            <p>
-              <Sentence text={capitalised(notice.text)} />
-            </p>
-            {notice.action && <button onClick={notice.action.run}>{notice.action.title}</button>}
-            <button class="quiet" aria-label="Dismiss" onClick={() => dismiss(notice)}>
-              ✕
-            </button>
-          </div>
-        ))}
-      </div>
+      <Notices />
       {workspace ? (
         <Analysis key={workspace} workspace={workspace} />
       ) : travelling.value ? (
@@ -86,38 +73,35 @@ export function App(): VNode {
       {busy && <Progress engine={busy} />}
       {dialog.value === "help" && <HelpDialog onClose={close} />}
       {dialog.value === "connect" && <ConnectDialog capture={workspace?.capture} onClose={close} />}
+      {offered.value && offered.value.workspace === workspace && (
+        <OfferDialog offer={offered.value} />
+      )}
       {hosted.value && <HostedDialog {...hosted.value} />}
     </div>
   );
 }
 
-/** Takes files anywhere on the page, and tells whether some are being dragged over it. */
+/** Takes files and text anywhere on the page, and tells whether files are being dragged over it. */
 function useDrop(): boolean {
   const [dragging, setDragging] = useState(false);
   useLayoutEffect(() => {
+    const receive = (event: Event, transfer: DataTransfer | null) => {
+      const isForField = (event.target as Element).closest?.("input, dialog");
+      if (!transfer || (isForField && !transfer.types.includes("Files"))) return;
+      event.preventDefault();
+      // The browser empties the transfer once this event is over.
+      const text = textOf(transfer);
+      dropped(transfer)
+        .then((files) => take(files.length ? files : text))
+        .catch(notifyError);
+    };
     document.ondragover = (event) => {
       event.preventDefault();
       setDragging(event.dataTransfer?.types.includes("Files") ?? false);
     };
     document.ondragleave = (event) => event.relatedTarget ?? setDragging(false);
-    document.ondrop = (event) => {
-      event.preventDefault();
-      setDragging(false);
-      if (event.dataTransfer) take(event.dataTransfer).catch(notifyError);
-    };
+    document.ondrop = (event) => (setDragging(false), receive(event, event.dataTransfer));
+    document.onpaste = (event) => receive(event, event.clipboardData);
   }, []);
   return dragging;
-}
-
-async function take(transfer: DataTransfer): Promise<void> {
-  const files = await dropped(transfer);
-  const workspace = atStart.peek() ? undefined : current.peek();
-  if (!workspace || !(await workspace.isSource(files))) return openFiles(files);
-  workspace.sourceFiles.value = files;
-  const action = { title: "Open the traces in it", run: () => openFiles(files) };
-  notify(
-    "info",
-    "Taken as the program's source. The ranking is still that of the open runs.",
-    action,
-  );
 }

@@ -5,7 +5,7 @@ const KEYS: Record<string, [string, string][]> = {
   Everywhere: [
     ["1 – 8", "Go to a tab"],
     ["/", "Search"],
-    ["o", "Open files"],
+    ["o", "Open or add files"],
     ["l", "Share as a link"],
     ["h", "Start page"],
     ["t", "Light or dark"],
@@ -22,7 +22,7 @@ const KEYS: Record<string, [string, string][]> = {
     ["b", "This is a bug"],
     ["n", "This is benign"],
     ["s", "Skip it"],
-    ["u", "Undo the last verdict"],
+    ["u", "Undo the last verdict or note"],
     ["e", "Write a note"],
     ["[ ]", "Previous and next equal segment"],
   ],

@@ -7,10 +7,6 @@ import type { Viewer } from "../workspace/workspace";
 
 export function ReadingDialog({ workspace, onClose }: Viewer & { onClose: () => void }): VNode {
   const { text, warnings } = workspace.overview.value;
-  async function reread(read: ReadOptions): Promise<void> {
-    // An error would be hidden behind the dialog.
-    if (!(await workspace.reload({ read }))) onClose();
-  }
   return (
     <Dialog title="What was read" onClose={onClose}>
       <p>{text}</p>
@@ -21,7 +17,10 @@ export function ReadingDialog({ workspace, onClose }: Viewer & { onClose: () => 
           files.
         </p>
       ) : (
-        <ReadFields read={workspace.state.value.settings.read} onChange={reread} />
+        <ReadFields
+          read={workspace.state.value.settings.read}
+          onChange={(read) => workspace.reload({ read })}
+        />
       )}
     </Dialog>
   );

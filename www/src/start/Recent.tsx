@@ -43,10 +43,17 @@ function Entry({ saved }: { saved: Saved }): VNode {
         class="quiet"
         aria-label={`Delete ${title}`}
         disabled={isCapturing}
-        onClick={() => deleteSaved(saved).catch(notifyError)}
+        onClick={() => (ignoreRepeatedClicks(), deleteSaved(saved).catch(notifyError))}
       >
         Delete
       </button>
     </li>
   );
+}
+
+/** The rest of a double click would land on whatever has moved under the pointer by then. */
+function ignoreRepeatedClicks(): void {
+  const ignore = (event: MouseEvent) =>
+    event.detail > 1 ? event.stopPropagation() : removeEventListener("click", ignore, true);
+  addEventListener("click", ignore, true);
 }

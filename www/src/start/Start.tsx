@@ -23,7 +23,7 @@ export function Start(): VNode {
       </p>
       <div class="drop">
         <p>
-          <strong>Drop traces, logs or a folder here</strong>
+          <strong>Drop traces, logs or a folder here, or paste a log</strong>
         </p>
         <div class="buttons">
           <button class="primary" onClick={open("files")}>

@@ -3,6 +3,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useId, useLayoutEffect, useRef } from "preact/hooks";
 import type { Answer } from "../engine/query";
+import { type Notice, dismiss, notices } from "../workspace/notices";
 import { percent } from "./format";
 
 interface Parent {
@@ -112,9 +113,34 @@ export function Scroller(
   );
 }
 
+const TONES = { good: "✓", info: "ℹ", bad: "⚠" };
+
+export function Notices(): VNode {
+  return (
+    <div class="notices" role="status">
+      {notices.value.map((notice) => (
+        <div key={notice.text} class={`notice ${notice.tone}`}>
+          <span aria-hidden="true">{TONES[notice.tone]}</span>
+          <p>
+            <Sentence text={capitalised(notice.text)} />
+          </p>
+          {notice.action && <button onClick={notice.action.run}>{notice.action.title}</button>}
+          <button class="quiet" aria-label="Dismiss" onClick={() => dismiss(notice)}>
+            ✕
+          </button>
+        </div>
+      ))}
+    </div>
+  );
+}
+
+/** It hides the page's notices, so it shows the last error since it opened or a field changed. */
 export function Dialog(props: Parent & { title: string; onClose: () => void }): VNode {
   const box = useRef<HTMLDialogElement>(null);
   const id = useId();
+  const earlier = useRef(notices.peek()).current;
+  const isOwnError = (notice: Notice) => notice.tone === "bad" && !earlier.includes(notice);
+  const error = notices.value.findLast(isOwnError);
   useLayoutEffect(() => {
     const dialog = box.current!;
     dialog.showModal();
@@ -123,9 +149,22 @@ export function Dialog(props: Parent & { title: string; onClose: () => void }): 
   }, []);
   // The `close` event comes a frame later, when it could close the next dialog instead.
   return (
-    <dialog ref={box} aria-labelledby={id} onCancel={props.onClose} closedby="any">
+    <dialog
+      ref={box}
+      aria-labelledby={id}
+      onCancel={props.onClose}
+      closedby="any"
+      onChangeCapture={() => notices.peek().filter(isOwnError).forEach(dismiss)}
+    >
       <h2 id={id}>{props.title}</h2>
       {props.children}
+      {error && (
+        <p class="notice bad" role="alert">
+          <span>
+            <Sentence text={capitalised(error.text)} />
+          </span>
+        </p>
+      )}
       <button class="quiet close" aria-label="Close" onClick={props.onClose}>
         ✕
       </button>

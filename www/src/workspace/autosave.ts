@@ -1,19 +1,40 @@
 import { signal } from "@preact/signals";
 import { messageOf, notify } from "./notices";
-import { type Part, type Saved, begin, committed, partsOf, refreshList } from "./storage";
+import {
+  type Part,
+  type Saved,
+  begin,
+  committed,
+  otherTabs,
+  partsOf,
+  refreshList,
+} from "./storage";
 
 type Description = Pick<Saved, "title" | "summary" | "state">;
+
+/** What an autosave needs of its analysis when another tab is at work on the same one. */
+export interface Owner {
+  /** Takes the other tab's settings and verdicts. The data is the same. */
+  follow(state: Uint8Array): void;
+  /** Both tabs did work at once, and this one's is now stored apart. */
+  becameCopy(): void;
+}
 
 /** Keeps one analysis in the browser's database, and never over another tab's work. */
 export class Autosave {
   readonly id = signal(freshId());
-  readonly status = signal<"saving" | "saved" | "failed">("saving");
+  /** The last two are what another tab has done: changed its data, or deleted it. */
+  readonly status = signal<"saving" | "saved" | "failed" | "outdated" | "deleted">("saving");
+  owner?: Owner;
   private revision = 0;
+  private dataRevision?: number;
   private description?: Description;
   /** Parts before this one are stored as they are. */
   private firstChanged = 0;
-  private changes = 0;
-  private writing = false;
+  /** What is still to be written. Only work is worth a copy, or bringing a deleted analysis back. */
+  private due = { look: false, work: false, data: false };
+  private busy = false;
+  private news = false;
   private discarded = false;
   parts: Part[] = [];
 
@@ -28,22 +49,32 @@ export class Autosave {
     autosave.id.value = saved.id;
     autosave.status.value = "saved";
     autosave.revision = saved.revision;
+    autosave.dataRevision = saved.dataRevision;
     autosave.description = saved;
     autosave.parts = parts;
     autosave.firstChanged = parts.length;
     return autosave;
   }
 
-  describe(description: Description): void {
+  /** `isWork` is false where only the view or the selection has changed. */
+  describe(description: Description, isWork: boolean): void {
     this.description = description;
-    void this.writeAll();
+    this.due[isWork || !this.revision ? "work" : "look"] = true;
+    void this.catchUp();
   }
 
   /** Replaces the parts from `first` on. */
   store(parts: Part[], first = 0): void {
     this.parts = [...this.parts.slice(0, first), ...parts];
     this.firstChanged = Math.min(this.firstChanged, first);
-    void this.writeAll();
+    this.due.work = this.due.data = true;
+    void this.catchUp();
+  }
+
+  /** Looks at what another tab has done to the stored analysis. */
+  check(): void {
+    this.news = true;
+    void this.catchUp();
   }
 
   /** Writes no more, so that nothing brings a deleted analysis back. */
@@ -51,37 +82,64 @@ export class Autosave {
     this.discarded = true;
   }
 
-  private async writeAll(): Promise<void> {
-    this.changes++;
-    if (this.writing || !this.description) return;
-    this.writing = true;
-    const failedBefore = this.status.peek() === "failed";
-    if (!failedBefore) this.status.value = "saving";
+  private async catchUp(): Promise<void> {
+    const before = this.status.peek();
+    if (this.due.work ? before !== "failed" : this.due.look && before === "saved")
+      this.status.value = "saving";
+    if (this.busy || !this.description) return;
+    this.busy = true;
     try {
-      for (let written = 0; written !== this.changes;) {
-        written = this.changes;
-        await this.write(this.description);
-      }
-      this.status.value = "saved";
+      let status = before;
+      while (this.due.look || this.due.work || this.news) status = await this.step();
+      this.status.value = status;
     } catch (error) {
       this.status.value = "failed";
       const advice = "Use Save to keep it as a file, or delete recent analyses to make room.";
       const cause = `This browser's storage is full or denied (${messageOf(error)})`;
-      if (!failedBefore) notify("bad", `${cause}, so your work is not being kept. ${advice}`);
+      if (before !== "failed") notify("bad", `${cause}, so your work is not being kept. ${advice}`);
     }
-    this.writing = false;
+    this.busy = false;
   }
 
-  private async write({ title, summary, state }: Description): Promise<void> {
-    const { transaction, analyses, parts: store } = await begin("readwrite");
-    const stored = await analyses.get(this.id.peek());
-    if (this.discarded) return;
-    const taken = (stored?.revision ?? 0) !== this.revision;
-    const id = taken ? freshId() : this.id.peek();
-    const first = taken ? 0 : this.firstChanged;
+  private async step(): Promise<"saved" | "outdated" | "deleted"> {
+    const stores = await begin("readwrite");
+    const stored = await stores.analyses.get(this.id.peek());
+    const { due } = this;
+    this.due = { look: false, work: false, data: false };
+    this.news = false;
+    if (this.discarded) return "deleted";
+    const isOwn = (stored?.revision ?? 0) === this.revision;
+    if (due.work || (due.look && isOwn)) {
+      await this.write(stores, isOwn, due).catch((error) => {
+        this.due = { look: true, work: this.due.work || due.work, data: this.due.data || due.data };
+        throw error;
+      });
+      // The start page, when it is next shown, has its place for this one already.
+      if (!stored || !isOwn) void refreshList();
+      if (stored && !isOwn) this.owner?.becameCopy();
+    } else if (!stored) {
+      return "deleted";
+    } else if (!isOwn) {
+      if (stored.dataRevision !== this.dataRevision) return "outdated";
+      this.revision = stored.revision;
+      this.description = stored;
+      this.owner?.follow(stored.state);
+    }
+    return "saved";
+  }
+
+  private async write(
+    { transaction, analyses, parts: store }: Awaited<ReturnType<typeof begin<"readwrite">>>,
+    isOwn: boolean,
+    due: typeof this.due,
+  ): Promise<void> {
+    const id = isOwn ? this.id.peek() : freshId();
+    const first = isOwn ? this.firstChanged : 0;
     const { parts, fingerprint, sample } = this;
-    const revision = this.revision + 1;
-    const saved = { id, revision, title, summary, state, fingerprint, sample };
+    const { title, summary, state } = this.description!;
+    const revision = this.revision + +due.work;
+    const dataRevision = due.data ? revision : this.dataRevision;
+    const saved = { id, revision, dataRevision, title, summary, state, fingerprint, sample };
     this.firstChanged = parts.length;
     try {
       await committed(transaction, [
@@ -94,11 +152,9 @@ export class Autosave {
       throw error;
     }
     this.revision = revision;
+    this.dataRevision = dataRevision;
     this.id.value = id;
-    // The start page, when it is next shown, has its place for this one already.
-    if (!stored || taken) void refreshList();
-    if (taken && stored)
-      notify("info", "Another tab changed this analysis, so yours is now a copy.");
+    if (due.work) otherTabs.postMessage(id);
   }
 }
 

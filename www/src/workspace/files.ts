@@ -33,6 +33,10 @@ export function sourceOf(path: string, files: InputFile[]): InputFile | undefine
   ];
 }
 
+export async function namesIn({ blob }: InputFile): Promise<Record<string, string>> {
+  return core.pointNames(new Uint8Array(await blob.arrayBuffer()));
+}
+
 /** Shows the browser's file chooser. Cancelling gives no files. */
 export async function pick(what: "files" | "folder"): Promise<InputFile[]> {
   const input = document.createElement("input");
@@ -78,6 +82,13 @@ export async function dropped(transfer: DataTransfer): Promise<InputFile[]> {
     for (let more; (more = await batch()).length;) entries.push(...more);
   }
   return files;
+}
+
+/** Pasted or dropped text as a log. One line is more likely a slip than a log. */
+export function textOf(transfer: DataTransfer): InputFile[] {
+  const text = transfer.getData("text/plain");
+  const name = `Pasted at ${new Date().toLocaleTimeString()}`;
+  return /\S\s*[\n\r]\s*\S/.test(text) ? [inputFile(name, new Blob([text]))] : [];
 }
 
 export function download(name: string, content: Blob | string | Uint8Array): void {

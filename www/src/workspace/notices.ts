@@ -2,7 +2,7 @@
 
 import { signal } from "@preact/signals";
 
-interface Notice {
+export interface Notice {
   tone: "good" | "info" | "bad";
   text: string;
   action?: { title: string; run: () => unknown };

@@ -6,7 +6,7 @@ import { core } from "../engine/core";
 import { type Calls, Engine, Stopped } from "../engine/engine";
 import type { ReadOptions, State } from "../generated/types";
 import { Autosave } from "./autosave";
-import { type InputFile, inputFile, joined } from "./files";
+import { type InputFile, inputFile, joined, namesIn } from "./files";
 import { notices, notify, notifyError } from "./notices";
 import { type Sample, fetched, sampleOf } from "./samples";
 import * as storage from "./storage";
@@ -21,6 +21,16 @@ export const opening = signal<Engine>();
 export const unread = signal<InputFile[]>();
 /** A link's bundle on another origin, which waits for the user's consent. */
 export const hosted = signal<{ url: string; sha256: string }>();
+
+storage.otherTabs.addEventListener("message", ({ data: id }) => {
+  const autosave = current.peek()?.autosave;
+  if (autosave && autosave.id.peek() === id) autosave.check();
+});
+
+addEventListener("beforeunload", (event) => {
+  const workspace = current.peek();
+  if (workspace?.capture?.running.peek() || workspace?.isAtRisk) event.preventDefault();
+});
 
 interface Start {
   files: InputFile[];
@@ -39,6 +49,9 @@ async function open(
   if (current.peek()?.capture?.running.peek()) {
     return void notify("bad", "A capture is running. Stop it first, or use another tab.");
   }
+  const isUnkept = current.peek()?.isAtRisk && current.peek()?.keeping.peek() !== "saving";
+  if (isUnkept && !confirm("The open analysis is not saved. Close it, and lose your work on it?"))
+    return undefined;
   opening.peek()?.stop();
   const engine = (opening.value = new Engine());
   notices.value = [];
@@ -58,6 +71,8 @@ async function open(
     if (!autosave.parts.length) void workspace.saveData();
     current.peek()?.close();
     current.value = workspace;
+    // Another tab may have been at work on it while it was being read.
+    autosave.check();
     atStart.value = false;
     return workspace;
   } catch (error) {
@@ -80,7 +95,12 @@ export async function openFiles(files: InputFile[], read?: ReadOptions): Promise
   if (!opened && notices.peek().length) unread.value = files;
 }
 
+/** A sample that was opened before goes on where it was left. */
 export async function openSample(sample: Sample): Promise<void> {
+  const listed = storage.listed.peek();
+  const saved = Array.isArray(listed) && listed.find((it) => it.sample === sample.id && it.hasData);
+  if (current.peek()?.autosave.sample === sample.id) return void (atStart.value = false);
+  if (saved) return openSaved(saved.id);
   await open(async () => {
     const [trace, source, names] = await Promise.all([
       fetched(sample.trace),
@@ -90,7 +110,7 @@ export async function openSample(sample: Sample): Promise<void> {
     const state = { ...core.blankState(), title: sample.title };
     if (names[0]) {
       state.view = "anomalies";
-      state.settings.anomalies.names = core.pointNames(await names[0].blob.text());
+      state.settings.anomalies.names = await namesIn(names[0]);
     }
     return { files: trace, source, state, autosave: new Autosave(fingerprint(trace), sample.id) };
   });
@@ -114,6 +134,7 @@ export async function openSaved(id: string): Promise<void> {
 
 /** An empty capture, ready for its first port. */
 export async function openCapture(): Promise<Capture | undefined> {
+  storage.askToPersist();
   const autosave = new Autosave("");
   autosave.store(Capture.empty());
   const title = `Capture of ${new Date().toLocaleString()}`;
@@ -148,18 +169,29 @@ export async function openHosted(url: string, sha256: string): Promise<void> {
   });
 }
 
+/** The deletions that the Undo on the screen takes back. */
+let deleted: { title: string; putBack: () => Promise<void> }[] = [];
+
 /** Deletes a stored analysis, and closes it if it is the open one. */
 export async function deleteSaved({ id, title }: storage.Saved): Promise<void> {
   const workspace = current.peek();
   if (workspace?.autosave.id.peek() === id) {
     workspace.autosave.discard();
     workspace.close();
+    workspace.engine.peek().stop();
     current.value = undefined;
   }
   const putBack = await storage.remove(id);
-  const run = () => ((notices.value = []), putBack().catch(notifyError));
+  const isOffered = notices.peek().some((notice) => notice.action?.run === undelete);
+  deleted = [...(isOffered ? deleted : []), { title, putBack }];
   notices.value = [];
-  notify("info", `Deleted “${title}”.`, { title: "Undo", run });
+  const titles = new Intl.ListFormat("en").format(deleted.map((it) => `“${it.title}”`));
+  notify("info", `Deleted ${titles}.`, { title: "Undo", run: undelete });
+}
+
+function undelete(): void {
+  notices.value = [];
+  deleted.splice(0).forEach(({ putBack }) => putBack().catch(notifyError));
 }
 
 async function checkReproduced(engine: Engine, digest: string): Promise<void> {

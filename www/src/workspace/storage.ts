@@ -6,8 +6,10 @@ import { messageOf } from "./notices";
 
 export interface Saved {
   id: string;
-  /** Grows with every write, so that a tab notices another's. */
+  /** Grows with every write of work, so that a tab notices another's. Looking around is no work. */
   revision: number;
+  /** The revision at which the parts last changed. */
+  dataRevision?: number;
   savedAt: number;
   title: string;
   summary: string;
@@ -44,6 +46,16 @@ async function database(): Promise<IDBPDatabase<Schema>> {
     },
   }));
 }
+
+/** Carries the id of an analysis that another tab has written, deleted or put back. */
+export const otherTabs = new BroadcastChannel("tracesift");
+otherTabs.addEventListener("message", () => void refreshList());
+
+/** Asks the browser not to clear the database when its disk runs low. Firefox asks the user. */
+export function askToPersist(): void {
+  asked ??= navigator.storage?.persist().catch(() => false);
+}
+let asked: Promise<boolean> | undefined;
 
 /** A transaction on both stores. */
 export async function begin<Mode extends IDBTransactionMode>(mode: Mode) {
@@ -84,6 +96,7 @@ export async function remove(id: string): Promise<() => Promise<void>> {
   const { transaction, analyses, parts } = await begin("readwrite");
   const [saved, its] = [analyses.get(id), parts.getAll(partsOf(id))];
   await committed(transaction, [saved, its, analyses.delete(id), parts.delete(partsOf(id))]);
+  otherTabs.postMessage(id);
   await refreshList();
   return async () => putBack(await saved, await its);
 }
@@ -93,6 +106,7 @@ async function putBack(saved: Saved | undefined, its: Part[]): Promise<void> {
   const { transaction, analyses, parts } = await begin("readwrite");
   const puts = its.map((part, index) => parts.put(part, [saved.id, index]));
   await committed(transaction, [analyses.put(saved), ...puts]);
+  otherTabs.postMessage(saved.id);
   await refreshList();
 }
 

@@ -1,12 +1,12 @@
-import { signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import type { Capture } from "../capture/capture";
 import { core } from "../engine/core";
 import { type Calls, Engine, Stopped } from "../engine/engine";
 import type { Overview, ReadOptions, Selection, Settings, State } from "../generated/types";
-import type { Autosave } from "./autosave";
-import { type InputFile, joined, sourceOf } from "./files";
+import type { Autosave, Owner } from "./autosave";
+import { type InputFile, joined } from "./files";
 import { messageOf, notify, notifyError } from "./notices";
-import type { Part } from "./storage";
+import { type Part, askToPersist } from "./storage";
 
 const QUICKLY_STORED_EVENTS = 300_000;
 
@@ -14,7 +14,7 @@ const QUICKLY_STORED_EVENTS = 300_000;
  * One open analysis. Its inputs and state live here, not in the worker, so that both outlast a
  * cancelled or crashed one.
  */
-export class Workspace {
+export class Workspace implements Owner {
   readonly engine;
   readonly state;
   readonly overview;
@@ -23,8 +23,14 @@ export class Workspace {
   readonly search = signal("");
   /** The autosave does not yet have the data as it was last read. */
   readonly dataUnsaved = signal(false);
-  /** Notes on groups that have no verdict yet, by group. */
-  readonly drafts = new Map<number, string>();
+  /** Whether a reload would bring back all that was read, set, judged and typed. */
+  readonly keeping = computed(() => {
+    const stored = this.autosave.status.value;
+    if (stored !== "saved" && stored !== "saving") return stored;
+    // A capture stores its own bytes. Other data needs the worker to pack it.
+    if (this.dataUnsaved.value && this.engine.value.stopped.value && !this.capture) return "failed";
+    return this.dataUnsaved.value || this.turns.value ? "saving" : stored;
+  });
   /** The program's source. It is never stored or shared. */
   readonly sourceFiles = signal<InputFile[]>([]);
   capture?: Capture;
@@ -33,7 +39,14 @@ export class Workspace {
   private reloading = Promise.resolve(true);
   /** Counts the calls of `saveData`, of which only the last may store. */
   private packings = 0;
+  private packed = Promise.resolve();
   private closed = false;
+  private turn = Promise.resolve();
+  private readonly turns = signal(0);
+  /** The state has something typed that the worker has not been told. */
+  private drafted = false;
+  /** The work in the state as it was last stored, and as a file last held it. */
+  private readonly work: { stored: string; inFile: string };
 
   constructor(
     engine: Engine,
@@ -45,16 +58,70 @@ export class Workspace {
     this.engine = signal(engine);
     this.state = signal(state);
     this.overview = signal(overview);
+    this.work = { stored: workOf(state), inFile: workOf(state) };
+    autosave.owner = this;
   }
 
   get inputs(): InputFile[] {
     return this.capture ? joined(this.autosave.parts) : this.files;
   }
 
-  /** Ends its workers for good. */
+  /** Whether closing the page now would lose verdicts, notes, settings or captured bytes. */
+  get isAtRisk(): boolean {
+    const keeping = this.keeping.peek();
+    if (keeping === "saved" || keeping === "outdated") return false;
+    const hasWork = this.turns.peek() > 0 || workOf(this.state.peek()) !== this.work.inFile;
+    return hasWork || !!this.capture || keeping === "deleted";
+  }
+
+  /** Notes that the user has the work so far in a file. */
+  downloaded(): void {
+    this.work.inFile = workOf(this.state.peek());
+  }
+
+  /** Ends its workers for good, once they have stored what there is to store. */
   close(): void {
     this.closed = true;
-    this.engine.peek().stop();
+    void Promise.all([this.packed, this.turn]).then(() => this.engine.peek().stop());
+  }
+
+  /** Keys may come faster than rankings, and each must act on what the last one led to. */
+  inTurn(step: () => Promise<void> | void): void {
+    this.turns.value++;
+    this.turn = this.turn
+      .then(step)
+      .catch(report)
+      .finally(() => this.turns.value--);
+  }
+
+  /** Asks the worker once it knows of every key so far. Whatever leaves the page is made this way. */
+  async askSettled<T>(call: (core: Calls) => Promise<T>): Promise<T> {
+    this.finishDraft();
+    await this.turn;
+    return this.engine.peek().ask(call);
+  }
+
+  /** Stores text as it is typed, without computing anything anew. */
+  draft(changes: Partial<State>): void {
+    this.state.value = { ...this.state.peek(), ...changes };
+    this.drafted = true;
+    this.save();
+  }
+
+  finishDraft(): void {
+    this.inTurn(() => void (this.drafted && this.update({})));
+  }
+
+  follow(stored: Uint8Array): void {
+    const { view, selection } = this.state.peek();
+    const state = { ...core.decodeState(stored), view, selection };
+    this.work.stored = workOf(state);
+    this.update(state);
+  }
+
+  becameCopy(): void {
+    this.update({ title: `${this.state.peek().title} (copy)` });
+    notify("info", "Another tab changed this analysis, so yours is now a copy.");
   }
 
   /** Runs `work` in one more worker, which has read the same inputs. */
@@ -81,13 +148,13 @@ export class Workspace {
     if (changes.settings)
       engine.ask((calls) => calls.overview()).then((it) => this.describe(it), report);
     const regrouped = state.selection.failure_group !== before.selection.failure_group;
-    if (changes.settings || changes.verdicts || regrouped) this.revision.value++;
+    if (changes.settings || changes.verdicts || regrouped || this.drafted) this.revision.value++;
+    this.drafted = false;
   }
 
   select(changes: Partial<Selection>): void {
     const before = this.state.peek().selection;
     const selection = { ...before, ...changes };
-    // A needless write would make another tab's next change a copy.
     if (JSON.stringify(selection) !== JSON.stringify(before)) this.update({ selection });
   }
 
@@ -97,7 +164,6 @@ export class Workspace {
     changes: Partial<Settings[Key]>,
   ): void {
     const { settings, selection } = this.state.peek();
-    this.drafts.clear();
     this.update({
       settings: { ...settings, [key]: { ...settings[key], ...changes } },
       // The groups that these number may no longer exist.
@@ -117,9 +183,12 @@ export class Workspace {
     const revived = !!this.engine.peek().stopped.peek();
     const engine = revived ? new Engine() : this.engine.peek();
     const read = options ?? this.state.peek().settings.read;
+    const renumbered: Partial<Settings> = {};
     const load = async (calls: Calls, own: InputFile[]) => {
       const files = [...own, ...more];
-      this.overview.value = (await calls.load(files, read, this.state.peek())).overview;
+      const { overview, state } = await calls.load(files, read, this.state.peek());
+      if (more.length) renumbered.labels = state.settings.labels;
+      this.overview.value = overview;
       this.files = files;
     };
     const loaded = engine.ask((calls) => load(calls, this.inputs));
@@ -135,26 +204,21 @@ export class Workspace {
       if (revived) engine.stop();
       return false;
     }
-    this.update({ settings: { ...this.state.peek().settings, read } });
+    this.update({ settings: { ...this.state.peek().settings, ...renumbered, read } });
     if (options || more.length || this.dataUnsaved.peek()) void this.saveData();
     return true;
   }
 
-  /** Adds a known-good capture, which the rest is then scored against. */
-  async addBaseline(files: InputFile[]): Promise<void> {
-    const baseline = files.map((file) => ({ ...file, baseline: true }));
-    if (files.length && (await this.reload({ more: baseline })))
-      await this.capture?.addBaseline(baseline);
+  /** Reads more files with those that are open. If that fails, nothing changes. */
+  async add(files: InputFile[]): Promise<boolean> {
+    if (!files.length || !(await this.reload({ more: files }))) return false;
+    await this.capture?.keep(files);
+    return true;
   }
 
-  /** Whether these files hold the selected suspect's source. */
-  async isSource(files: InputFile[]): Promise<boolean> {
-    if (!this.overview.peek().labelled_runs) return false;
-    const suspect = await this.engine
-      .peek()
-      .ask((engine) => engine.suspect())
-      .catch(() => null);
-    return !!suspect?.location && !!sourceOf(suspect.location.file, files);
+  /** Adds a known-good capture, which the rest is then scored against. */
+  addBaseline(files: InputFile[]): Promise<boolean> {
+    return this.add(files.map((file) => ({ ...file, baseline: true })));
   }
 
   /** The list of recent analyses shows the overview's text, which labels change. */
@@ -166,12 +230,18 @@ export class Workspace {
 
   /** Stores the state at once, even while the worker is busy. */
   save(state = this.state.peek()): void {
-    const summary = this.overview.peek().text;
-    this.autosave.describe({ title: state.title, summary, state: core.encodeState(state) });
+    const [summary, encoded] = [this.overview.peek().text, core.encodeState(state)];
+    const isWork = this.work.stored !== (this.work.stored = workOf(state));
+    if (isWork) askToPersist();
+    this.autosave.describe({ title: state.title, summary, state: encoded }, isWork);
   }
 
   /** Stores what was read, unless the capture stores its own bytes. */
-  async saveData(): Promise<void> {
+  saveData(): Promise<void> {
+    return (this.packed = this.pack());
+  }
+
+  private async pack(): Promise<void> {
     if (this.capture) return;
     const packing = ++this.packings;
     this.dataUnsaved.value = true;
@@ -200,6 +270,11 @@ export class Workspace {
     if (engine.stopped.peek()) throw engine.stopped.peek();
     return this.withHelper((helper) => helper.storedData());
   }
+}
+
+/** All of a state that would be missed, which is all but where the user is looking. */
+function workOf(state: State): string {
+  return JSON.stringify({ ...state, view: null, selection: null });
 }
 
 /** A stopped engine has a view of its own. */

@@ -1,0 +1,77 @@
+//! What a file is for, told from its name and its start without reading it whole.
+
+use std::io::Read;
+
+use super::file::{self, Context, Found, SOURCE_ENDINGS, has_ending, is_project_file};
+use super::input::Choices;
+use super::labels::{junit, table};
+use super::stream::Stream;
+use super::{Companion, Input, PointNames, point_names};
+use crate::words::file_name;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// A trace, a log with known prefixes, or an archive.
+    Trace,
+    /// Text that may be a log, for all that it shows.
+    Text,
+    Labels,
+    Program,
+    Source,
+    Other,
+}
+
+impl Input {
+    /// A pipe is never looked into, as that would use up its start.
+    pub fn role(&self) -> Role {
+        match self.companion {
+            Some(Companion::Labels) => Role::Labels,
+            Some(Companion::Program) => Role::Program,
+            None if self.size.is_none() => Role::Trace,
+            None if has_ending(&self.name, SOURCE_ENDINGS) => Role::Source,
+            // Reading it will say what is wrong with it.
+            None => self.role_by_content().unwrap_or(Role::Trace),
+        }
+    }
+
+    /// Whether it holds labels or a program, and no runs of its own.
+    pub fn explains_runs(&self) -> bool {
+        !self.baseline && matches!(self.role(), Role::Labels | Role::Program)
+    }
+
+    /// What it gives if it is called like a table of names for trace points, and reads as one.
+    pub fn point_names(&self) -> Option<PointNames> {
+        let is_called_so = has_ending(&self.name, &["csv", "tsv"])
+            || file_name(&self.name).to_lowercase().contains("names");
+        (is_called_so && !self.baseline && matches!(self.role(), Role::Text | Role::Other))
+            .then(|| self.read_as_names().ok())?
+    }
+
+    pub fn read_as_names(&self) -> Result<PointNames, super::Error> {
+        let read = || {
+            let mut bytes = Vec::new();
+            let most = point_names::NAMES_BYTES.most;
+            self.open()?.take(most + 1).read_to_end(&mut bytes)?;
+            point_names(bytes)
+        };
+        read().map_err(|error| error.in_file(&self.name))
+    }
+
+    fn role_by_content(&self) -> Option<Role> {
+        let stream = Stream::open(self.open().ok()?).ok()?;
+        let head = stream.head();
+        if head.starts_with(b"\x7fELF") {
+            return Some(Role::Program);
+        } else if junit::recognises(head) {
+            return Some(Role::Labels);
+        }
+        let context = Context { name: &self.name, alone: true, companion: None };
+        Some(match file::read(head, context, &Choices::default()).ok()? {
+            Found::Runs(runs) if runs.has_drafts && table::recognises(head) => Role::Labels,
+            Found::Runs(runs) if !runs.is_any_text => Role::Trace,
+            Found::Runs(_) if !is_project_file(&self.name) => Role::Text,
+            Found::Zip(_) => Role::Trace,
+            _ => Role::Other,
+        })
+    }
+}
