@@ -26,10 +26,12 @@ pub struct Texts {
 
 /// The texts that hold `search` in any letter case, and at most `limit` of each kind.
 pub fn texts_in(bundle: &[u8], search: &str, limit: usize) -> Result<Vec<Texts>, Error> {
-    let Bundle { trace, state, digest: _ } = Bundle::decode(bundle)?;
+    let Bundle { trace, mut state, digest: _ } = Bundle::decode(bundle)?;
     let mut found = Found { search: search.trim().to_lowercase(), kinds: IndexMap::default() };
-    found.add_state(state)?;
+    found.add_written(&mut state);
     found.add_trace(&trace);
+    found.add_all("Verdicts, and what they are on", std::mem::take(&mut state.verdicts))?;
+    found.add_all("Settings and selection", state)?;
     let listed = |(kind, texts): (&str, IndexSet<String, _>)| Texts {
         kind: kind.into(),
         total: texts.len(),
@@ -64,13 +66,12 @@ impl Found {
         Ok(())
     }
 
-    fn add_state(&mut self, mut state: State) -> Result<(), Error> {
+    /// Takes out what the user has written, to list it first.
+    fn add_written(&mut self, state: &mut State) {
         self.add("Title and notes", &std::mem::take(&mut state.title));
         for verdict in &mut state.verdicts {
             self.add("Title and notes", &std::mem::take(&mut verdict.note));
         }
-        self.add_all("Verdicts, and what they are on", std::mem::take(&mut state.verdicts))?;
-        self.add_all("Settings and selection", state)
     }
 
     fn add_trace(&mut self, Trace { names, bodies: _, runs, sources, program }: &Trace) {

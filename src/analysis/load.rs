@@ -2,6 +2,8 @@
 
 use std::io::Read;
 
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
 use itertools::Itertools;
 
 use super::bundle::{self, Bundle};
@@ -66,13 +68,19 @@ pub fn load(inputs: Vec<Input>, options: &read::Options, progress: Progress) -> 
     let mut files = Files { inputs: files, options, progress, read: None };
     let (mut own, mut baselines, mut logs, mut warnings) = (vec![], vec![], vec![], vec![]);
     let mut reread = Vec::new();
-    for (input, bundle) in bundles {
+    for (mut input, mut bundle) in bundles {
         if !input.baseline
             && files.absorb(&input.name, &bundle, own.iter_mut().chain(&mut reread))?
         {
-            let used = "so only its settings and verdicts are used";
+            let used = "so they count once";
             warnings.push(format!("The runs of {} are given twice, {used}.", input.name));
-        } else if bundle.state.settings.read == *options
+            keep_baselines(&mut bundle.trace);
+            if bundle.trace.runs.is_empty() || files.inputs.iter().any(|file| file.baseline) {
+                continue;
+            }
+            input.baseline = true;
+        }
+        if bundle.state.settings.read == *options
             && let Some(texts) = logs_as_text(&bundle.trace)
         {
             logs.extend(texts);
@@ -207,6 +215,18 @@ pub fn renumbered(changes: &[LabelChange], old: &Trace, new: &Trace) -> Vec<Labe
     let places: foldhash::HashMap<_, _> = pairs.into_iter().flatten().collect();
     let moved = |it: &LabelChange| Some(LabelChange { run: *places.get(&it.run)?, ..*it });
     changes.iter().filter_map(moved).collect()
+}
+
+/// Leaves the baseline's runs, with the events and sources that they use.
+fn keep_baselines(trace: &mut Trace) {
+    fn used<T: Clone>(items: &[T], places: Vec<&mut usize>) -> Vec<T> {
+        let mut kept = IndexSet::<usize, RandomState>::default();
+        places.into_iter().for_each(|place| *place = kept.insert_full(*place).0);
+        kept.into_iter().map(|place| items[place].clone()).collect()
+    }
+    trace.runs.retain(|run| run.baseline);
+    trace.bodies = used(&trace.bodies, trace.runs.iter_mut().map(|it| &mut it.body).collect());
+    trace.sources = used(&trace.sources, trace.runs.iter_mut().map(|it| &mut it.source).collect());
 }
 
 /// Stored logs as files again, where their lines were kept, so that they share templates with the rest.

@@ -54,9 +54,10 @@ pub fn paired(
         let candidates = free.get_mut(&key(stored, run))?;
         let at = candidates.iter().rposition(|&twin| {
             let twin = &other.runs[twin];
-            // Either path may have been given from a folder further in.
+            // Either path may have been given from a folder further in, and a stored one may have
+            // a placeholder for a name.
             let mut ends = parts(path(stored, run)).zip(parts(path(other, twin)));
-            ends.all(|(one, other)| one == other) && agree(index, run, twin)
+            ends.all(|(one, other)| one == other || one.starts_with('<')) && agree(index, run, twin)
         })?;
         Some((index, candidates.remove(at)))
     };

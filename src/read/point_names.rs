@@ -93,8 +93,11 @@ pub fn point_names(file: impl AsRef<[u8]>) -> Result<PointNames, Error> {
 /// name are no such rows.
 fn check_rows(text: &str, entries: &[Entry]) -> Result<(), Error> {
     let taken: HashSet<_> = entries.iter().map(|entry| entry.line).collect();
+    // A spreadsheet's errors, such as `#N/A` and `#REF!`, only look like comments.
+    let error = regex(r"^#(?:N/A|[A-Z/0]+[!?])");
+    let is_comment = |row: &str| row.trim().starts_with('#') && !error.is_match(row.trim());
     let mut has_begun = false;
-    for (line, row) in (1..).zip(text.lines()).filter(|(_, row)| !row.trim().starts_with('#')) {
+    for (line, row) in (1..).zip(text.lines()).filter(|(_, row)| !is_comment(row)) {
         let cells = row.split([',', ';', '\t', '=']).map(|cell| cell.trim().trim_matches('"'));
         let has_text = cells.clone().any(|cell| !cell.is_empty() && integer(cell).is_none());
         let is_row = cells.count() > 1 || row.starts_with(|it: char| it.is_ascii_digit());
@@ -250,6 +253,7 @@ mod tests {
         for (text, cause) in [
             (&b"point,name\n,SEND\n2,ACK"[..], "line 2: the row \",SEND\""),
             (b"1,SEND\n2,ACK\n3x,WAIT", "line 3: the row \"3x,WAIT\""),
+            (b"1,SEND\n#REF!,ACK", "line 2: the row \"#REF!,ACK\""),
             (b"1 SEND\n2 ACK\n2.5 WAIT", "line 3: the row \"2.5 WAIT\""),
             (b"1,SEND\n2,re\xe7u", "line 2: the encoding"),
         ] {

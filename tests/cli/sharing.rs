@@ -165,6 +165,14 @@ fn a_bundle_stands_back_for_its_log_once_that_has_grown_but_not_for_another() {
 }
 
 #[test]
+fn a_bundle_that_stands_back_still_brings_its_baseline() {
+    let folder = Folder::with(&[("mote", &rounds()), ("good", &"1 2 3 5 9\n".repeat(200))]);
+    let before = folder.json("anomalies mote --baseline good --save kept");
+    assert_eq!(folder.json("anomalies kept mote"), before);
+    assert_eq!(folder.json("anomalies kept mote --baseline good"), before);
+}
+
+#[test]
 fn labels_apply_to_the_runs_of_a_bundle() {
     let folder = Folder::with(&[
         ("a", "# run t1 pass\n> f\n# run t2\n> g\n"),

@@ -242,7 +242,8 @@ test("settings return to data that was too large to keep", async ({ page }) => {
   await expect(page.getByRole("status")).toContainText("The data is not autosaved");
   await page.getByLabel("Title").fill("Kept");
   await page.keyboard.press("Enter");
-  await saved(page);
+  await settled(page);
+  await expect(page.locator(".autosave")).toHaveText("Verdicts saved in this browser");
   await page.reload();
   await expect(page.getByRole("status")).toContainText("Open the same files again");
   await choose(page, "Open files", file);

@@ -1,5 +1,16 @@
 import { expect, test } from "@playwright/test";
-import { MOTE, SUITE, button, judge, openFiles, rows, saved, scratch, settled } from "./support";
+import {
+  MOTE,
+  SUITE,
+  button,
+  choose,
+  judge,
+  openFiles,
+  rows,
+  saved,
+  scratch,
+  settled,
+} from "./support";
 
 const ROUNDS = `${"1 2 3 9\n".repeat(30)}1 7 9\n1 2 8 3 9\n1 2 8 8 9\n${"1 2 3 9\n".repeat(30)}`;
 
@@ -60,7 +71,15 @@ test("on a phone no view scrolls sideways, and the search can be used", async ({
     for (const tab of await page.locator(".tabs button[title]").all()) {
       await tab.click();
       await settled(page);
-      expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
+      expect(await page.locator(".app").evaluate((app) => app.scrollWidth)).toBe(375);
     }
   }
+});
+
+test("in a laptop's low window, findings leave half of it to the detail", async ({ page }) => {
+  await page.setViewportSize({ width: 1366, height: 650 });
+  await openFiles(page, MOTE.replace("wrong-ack", "stuck-resend"));
+  await choose(page, "Add a baseline", MOTE.replace("wrong-ack", "stuck-resend.fixed"));
+  await page.getByText("More differences").click();
+  expect((await page.locator(".detail").boundingBox()).height).toBeGreaterThan(325);
 });

@@ -72,7 +72,7 @@ export function Timeline({ workspace, review }: Reviewer): VNode {
     <div class="timeline">
       <Plot
         label="Scores along the stream. Taller is more suspect."
-        height={104}
+        height={innerHeight < 720 ? 68 : 104}
         options={options}
         data={data}
         onClick={(index) =>

@@ -45,7 +45,9 @@ export function AnalysisTools({ workspace }: Viewer): VNode {
         onKeyDown={leaveWhenDone}
       />
       <span class={`autosave ${status}`}>
-        {AUTOSAVE[status]}
+        {status === "saved" && !workspace.autosave.parts.length
+          ? "Verdicts saved"
+          : AUTOSAVE[status]}
         <span> in this browser</span>
       </span>
       <input
