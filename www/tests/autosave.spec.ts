@@ -16,6 +16,7 @@ import {
   rows,
   saved,
   scratch,
+  settled,
   startAfresh,
 } from "./support";
 
