@@ -1,7 +1,8 @@
 //! Finds bugs that leave no crash, from traces.
 //!
 //! [`read`] turns bytes into a [`trace::Trace`]. [`faults`] contrasts passing and failing runs, and
-//! [`anomalies`] ranks the odd segments of an unlabelled stream. [`analysis::Analysis`] joins them,
+//! [`anomalies`] ranks the odd segments of an unlabelled stream. [`findings`] says what went wrong
+//! in a [`log`]. [`analysis::Analysis`] joins them,
 //! and is the way in for most callers.
 //!
 //! The library opens no file and reads no clock, so it runs unchanged as WebAssembly. A result is a
@@ -46,11 +47,15 @@ mod bits;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod cli;
 pub mod faults;
+pub mod findings;
+mod lists;
+pub mod log;
 pub mod progress;
 pub mod read;
 pub mod redact;
 pub mod svm;
 pub mod trace;
+pub mod verdicts;
 #[cfg(target_arch = "wasm32")]
 pub mod wasm;
 pub mod words;

@@ -32,6 +32,17 @@ pub fn quoted(name: &str) -> String {
     format!("`{}`", name.replace('`', "'"))
 }
 
+/// At most `longest` letters of a text, and a sign if it has more. It is cut between words if it has
+/// several: half a secret could no longer be known for one.
+pub fn shortened(text: &str, longest: usize) -> Cow<'_, str> {
+    let Some((most, _)) = text.char_indices().nth(longest) else { return text.into() };
+    let is_break = |letter: char| letter.is_whitespace() || ",;".contains(letter);
+    let cut = text[..most]
+        .rfind(is_break)
+        .map_or_else(|| text[..most].find("://").unwrap_or(most), |at| at + 1);
+    format!("{}…", &text[..text.ceil_char_boundary(cut)]).into()
+}
+
 /// Asks, in brackets, whether the one of `known` that is most like `asked` was meant, if any is.
 pub fn suggestion<'a>(asked: &str, known: impl Iterator<Item = &'a str>) -> String {
     const LEAST_LIKENESS: f64 = 0.7;

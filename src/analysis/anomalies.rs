@@ -3,17 +3,25 @@
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::{Analysis, Result, kept};
+use super::findings::group_of;
+use super::{Analysis, ListedVerdict, Result, kept};
 use crate::anomalies::{Anomalies, AnomalySummary, Group, GroupQuery, HotSpot, ReviewTally};
 use crate::faults::suspects::{ReportQuery, Suspect, SuspectSettings, Suspects};
+use crate::findings::{Finding, Health};
 
 const HOT_SPOTS: usize = 5;
 const SHARED_BY_BUGS: usize = 3;
 
-/// The ranking as the verdicts so far leave it.
+/// The findings and the ranking as the verdicts so far leave it.
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
 #[ts(export)]
 pub struct Review {
+    /// Most important first.
+    pub findings: Vec<Finding>,
+    /// How many there are. A limit may have left some out.
+    pub all_findings: usize,
+    pub health: Health,
+    pub verdicts: Vec<ListedVerdict>,
     pub groups: Vec<Group>,
     pub summary: AnomalySummary,
     pub tally: ReviewTally,
@@ -27,16 +35,21 @@ impl Analysis<'_> {
         kept(&self.anomalies, || {
             let settings = &self.state.settings.anomalies;
             let mut anomalies = Anomalies::new(&self.trace, settings, self.progress)?;
-            anomalies.review(&self.state.verdicts);
+            anomalies.review_by(&self.state.verdicts, |all, it| group_of(all, it, &self.trace));
             Ok(anomalies)
         })
     }
 
-    /// With a limit, only the first groups, each in its brief form.
+    /// With a limit, only the first findings and groups, each group in its brief form.
     pub fn review(&self, limit: Option<usize>) -> Result<Review> {
         let anomalies = self.anomalies()?;
         let query = GroupQuery { limit, brief: limit.is_some(), ..GroupQuery::default() };
+        let findings = self.findings()?;
         Ok(Review {
+            findings: findings.iter().take(limit.unwrap_or(usize::MAX)).cloned().collect(),
+            all_findings: findings.len(),
+            health: self.health()?,
+            verdicts: self.verdicts()?,
             groups: anomalies.groups(&query).groups,
             summary: anomalies.summary().clone(),
             tally: anomalies.tally(),

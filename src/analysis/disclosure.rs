@@ -74,8 +74,24 @@ impl Found {
         }
     }
 
-    fn add_trace(&mut self, Trace { names, bodies: _, runs, sources, program }: &Trace) {
-        for Source { name, format: _, warnings, bad_frames: _, raw: _ } in sources {
+    fn add_trace(&mut self, Trace { names, bodies: _, runs, sources, program, views: _ }: &Trace) {
+        for source in sources {
+            let Source {
+                name,
+                format: _,
+                warnings,
+                bad_frames: _,
+                is_cut_short: _,
+                raw: _,
+                log,
+                keeps_events: _,
+            } = source;
+            for table in log.iter() {
+                table.node_names().for_each(|node| self.add("Nodes", node));
+                (0..table.len()).for_each(|row| {
+                    self.add("Log messages, with the values that are kept", &table.message(row))
+                });
+            }
             self.add("Paths of the inputs", name);
             warnings.iter().for_each(|warning| self.add("Warnings from reading", warning));
         }

@@ -74,7 +74,7 @@ pub fn load(inputs: Vec<Input>, options: &read::Options, progress: Progress) -> 
         {
             let used = "so they count once";
             warnings.push(format!("The runs of {} are given twice, {used}.", input.name));
-            keep_baselines(&mut bundle.trace);
+            bundle.trace = keep_baselines(bundle.trace)?;
             if bundle.trace.runs.is_empty() || files.inputs.iter().any(|file| file.baseline) {
                 continue;
             }
@@ -94,10 +94,12 @@ pub fn load(inputs: Vec<Input>, options: &read::Options, progress: Progress) -> 
         own.push(files.finish(logs, &mut names)?);
     }
     own.append(&mut baselines);
-    if own.iter().filter(|trace| trace.sources.iter().any(|it| it.format == LOG)).count() > 1 {
+    if own.iter().filter(|trace| trace.sources.iter().any(|it| it.format == LOG)).count() > 1
+        && own.iter().flat_map(|trace| &trace.sources).any(is_log_of_version_1)
+    {
         warnings.push(
-            "These logs were read apart, so one message may have two templates and look like a \
-             change. Give the logs themselves, or save their bundles with raw lines."
+            "A log in a bundle of version 1 keeps its templates, so one message may have two and \
+             look like a change. Give that log itself."
                 .into(),
         );
     }
@@ -218,7 +220,7 @@ pub fn renumbered(changes: &[LabelChange], old: &Trace, new: &Trace) -> Vec<Labe
 }
 
 /// Leaves the baseline's runs, with the events and sources that they use.
-fn keep_baselines(trace: &mut Trace) {
+fn keep_baselines(mut trace: Trace) -> Result<Trace> {
     fn used<T: Clone>(items: &[T], places: Vec<&mut usize>) -> Vec<T> {
         let mut kept = IndexSet::<usize, RandomState>::default();
         places.into_iter().for_each(|place| *place = kept.insert_full(*place).0);
@@ -227,13 +229,18 @@ fn keep_baselines(trace: &mut Trace) {
     trace.runs.retain(|run| run.baseline);
     trace.bodies = used(&trace.bodies, trace.runs.iter_mut().map(|it| &mut it.body).collect());
     trace.sources = used(&trace.sources, trace.runs.iter_mut().map(|it| &mut it.source).collect());
+    Ok(trace.with_views().map_err(read::Error::from)?)
 }
 
-/// Stored logs as files again, where their lines were kept, so that they share templates with the rest.
+fn is_log_of_version_1(source: &Source) -> bool {
+    source.format == LOG && (source.log.is_none() || source.keeps_events)
+}
+
+/// Logs of version 1 as files again, where their lines were kept, so that they share templates with the rest.
 fn logs_as_text(stored: &Trace) -> Option<Vec<Input>> {
     let inputs = stored.runs.iter().map(|run| {
-        let Source { name, format, raw, .. } = &stored.sources[run.source];
-        (format == LOG).then_some(())?;
+        let Source { name, raw, .. } =
+            Some(&stored.sources[run.source]).filter(|it| is_log_of_version_1(it))?;
         raw.get(stored.placed(run).last()?.line?)?;
         let mut input = Input::from_bytes(name, raw.text());
         (input.label, input.baseline) = (run.label, run.baseline);
@@ -248,7 +255,7 @@ fn joined(mut traces: Vec<Trace>) -> Result<Trace> {
     }
     let mut builder = Builder::default();
     traces.into_iter().try_for_each(|trace| builder.append(trace)).map_err(read::Error::from)?;
-    Ok(builder.finish())
+    Ok(builder.finish().with_views().map_err(read::Error::from)?)
 }
 
 fn suited_state(trace: &Trace, options: &read::Options) -> State {

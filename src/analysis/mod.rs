@@ -10,6 +10,7 @@ pub mod capture_set;
 mod disclosure;
 mod dropped;
 mod faults;
+mod findings;
 pub mod link;
 mod listing;
 mod load;
@@ -25,6 +26,7 @@ pub use anomalies::Review;
 pub use disclosure::{Texts, texts_in};
 pub use dropped::Dropped;
 pub use faults::{Backtrace, Classifier};
+pub use findings::{ListedVerdict, Subject};
 pub use listing::{ListedLine, Listing, matching_path};
 pub use load::{Loaded, load, renumbered};
 pub use outcome::Outcome;
@@ -34,6 +36,7 @@ pub use state::{LabelChange, Selection, Settings, State, View};
 use crate::anomalies::{Anomalies, AnomalyError};
 use crate::faults::behavior::{Behavior, BehaviorError, BoostReport, Precisions};
 use crate::faults::suspects::{Suspects, SuspectsError};
+use crate::findings::{Finding, Findings, Leads};
 use crate::progress::Progress;
 use crate::trace::Trace;
 
@@ -74,6 +77,17 @@ pub struct Analysis<'p> {
     progress: Progress<'p>,
     faults: FaultResults,
     anomalies: OnceCell<Anomalies>,
+    findings: FindingResults,
+}
+
+/// Each rests on the one before it.
+#[derive(Default)]
+struct FindingResults {
+    of_lines: OnceCell<Leads>,
+    /// Those and the segments', which depend on the settings.
+    stories: OnceCell<Findings>,
+    /// Under the verdicts.
+    ranked: OnceCell<Vec<Finding>>,
 }
 
 /// All that depends on the runs' labels.
@@ -90,8 +104,10 @@ struct FaultResults {
 impl<'p> Analysis<'p> {
     /// Checks the settings. Nothing is computed until it is asked for.
     pub fn new(trace: Trace, state: State, progress: Progress<'p>) -> Result<Self> {
-        let (faults, anomalies) = Default::default();
-        let mut analysis = Self { trace, state: State::default(), progress, faults, anomalies };
+        let (trace, (faults, anomalies, findings)) =
+            (crate::read::adopt(trace)?, Default::default());
+        let mut analysis =
+            Self { trace, state: State::default(), progress, faults, anomalies, findings };
         analysis.set_state(state)?;
         Ok(analysis)
     }
@@ -127,11 +143,15 @@ impl<'p> Analysis<'p> {
         }
         if old.anomalies != new.anomalies {
             self.anomalies.take();
+            self.findings.stories.take();
+            self.findings.ranked.take();
         }
-        if let Some(anomalies) = self.anomalies.get_mut()
-            && self.state.verdicts != state.verdicts
-        {
-            anomalies.review(&state.verdicts);
+        if self.state.verdicts != state.verdicts {
+            self.findings.ranked.take();
+            if let Some(anomalies) = self.anomalies.get_mut() {
+                anomalies
+                    .review_by(&state.verdicts, |all, it| findings::group_of(all, it, &self.trace));
+            }
         }
         self.state = state;
         Ok(())

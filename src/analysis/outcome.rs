@@ -22,7 +22,7 @@ pub enum Outcome {
     Boost(BoostReport),
     Graph(GraphView),
     Classifier(Classifier),
-    Anomalies(Review),
+    Anomalies(Box<Review>),
 }
 
 impl Analysis<'_> {
@@ -43,13 +43,22 @@ impl Analysis<'_> {
                 classifier.predictions.runs.truncate(most);
                 Outcome::Classifier(classifier)
             }
-            View::Anomalies | View::Map | View::Events => Outcome::Anomalies(self.review(limit)?),
+            View::Anomalies | View::Map | View::Events => {
+                Outcome::Anomalies(self.review(limit)?.into())
+            }
         })
     }
 
     /// A hash of the current view's result, or none if it has none.
     pub fn digest(&self) -> Option<String> {
-        let figures = self.outcome(Some(DIGESTED)).ok()?.figures();
+        let mut outcome = self.outcome(Some(DIGESTED)).ok()?;
+        // Version 1 had no findings and no tables, and what it stored still gives its digest.
+        if let Outcome::Anomalies(review) = &mut outcome
+            && self.trace.logs().all(|log| log.source.keeps_events)
+        {
+            review.findings.clear();
+        }
+        let figures = outcome.figures();
         Some(hex(&Sha256::digest(figures.to_string())[..DIGEST_BYTES]))
     }
 }
@@ -91,7 +100,13 @@ impl Outcome {
                 predictions.chain(it.curves.curves.iter().map(|it| json!(it.precision))).collect()
             }
             Self::Anomalies(it) => {
-                it.groups.iter().map(|it| json!([it.id, it.count, it.score])).collect()
+                let findings =
+                    it.findings.iter().map(|it| json!([it.kind, it.severity, it.line, it.count]));
+                it.groups
+                    .iter()
+                    .map(|it| json!([it.id, it.count, it.score]))
+                    .chain(findings)
+                    .collect()
             }
         }
     }

@@ -4,11 +4,12 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::Result;
-use crate::anomalies::{AnomalySettings, Verdict};
+use crate::anomalies::AnomalySettings;
 use crate::faults::behavior::BoostSettings;
 use crate::faults::suspects::{SuspectId, SuspectSettings};
 use crate::read;
 use crate::trace::Label;
+use crate::verdicts::{self, Verdict};
 
 /// What the user has chosen, judged and is looking at.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
@@ -88,13 +89,8 @@ impl State {
     /// What may be shared: the verdicts and notes in force, and none that they replaced. Each
     /// keeps the place of the first on its subject, so the ranking is the same.
     pub fn without_history(&self) -> Self {
-        let mut verdicts: Vec<Verdict> = Vec::new();
-        for verdict in &self.verdicts {
-            match verdicts.iter_mut().find(|earlier| earlier.has_subject_of(verdict)) {
-                Some(earlier) => earlier.clone_from(verdict),
-                None => verdicts.push(verdict.clone()),
-            }
-        }
+        let mut verdicts: Vec<_> =
+            verdicts::standing(&self.verdicts).into_iter().cloned().collect();
         verdicts.retain(|verdict| verdict.answer.is_some() || !verdict.note.is_empty());
         Self { verdicts, ..self.clone() }
     }

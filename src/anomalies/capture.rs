@@ -1,9 +1,9 @@
 //! The stream as every analysis sees it: named events, segments, their groups and their patterns.
 
-use super::alphabet::Alphabet;
-use super::groups::Groups;
-use super::patterns::Patterns;
-use super::segments::Segments;
+use crate::anomalies::ranking::patterns::Patterns;
+use crate::anomalies::segments::Segments;
+use crate::anomalies::segments::alphabet::Alphabet;
+use crate::anomalies::segments::groups::Groups;
 use crate::trace::Trace;
 
 pub struct Capture {

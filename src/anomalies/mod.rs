@@ -4,50 +4,39 @@
 //! judges the top one, and the ranking moves. An [`Anomalies`] is built once and holds no borrow;
 //! its ranking is a pure function of the trace, the settings and the list of verdicts.
 
-mod adaptive;
-mod alphabet;
-mod baseline;
-mod blocks;
-mod boundary;
 mod capture;
-mod charts;
-mod detail;
-mod groups;
-mod hot_spots;
-mod labelled;
-mod listing;
-mod lists;
-mod nodes;
-
-mod patterns;
-mod plan;
+mod changes;
 mod ranking;
-mod reasons;
 mod report;
 mod segments;
 mod settings;
-mod shifts;
 mod stats;
 mod summary;
 #[cfg(test)]
 mod tests;
 mod thesis;
+mod views;
 mod vpst;
 
 pub use report::*;
 pub use settings::*;
 pub use thesis::ThesisProblem;
+pub use views::oddities::Oddity;
+
+pub use crate::verdicts::{Answer, Verdict};
 
 use crate::progress::Progress;
 use crate::trace::Trace;
-use adaptive::Adaptive;
-use alphabet::Alphabet;
+use crate::verdicts::{self, Judgement};
 use capture::Capture;
-use patterns::Patterns;
-use plan::Plan;
+use ranking::adaptive::{self, Adaptive};
+use ranking::patterns::Patterns;
 use ranking::{Ranking, Verdicts};
-use segments::Segments;
+use segments::alphabet::{Alphabet, Symbol};
+use segments::plan::Plan;
+use segments::{Segments, groups};
 use thesis::Thesis;
+use views::oddities::FirstReason;
 
 /// A stream's segments, ranked.
 pub struct Anomalies {
@@ -57,6 +46,7 @@ pub struct Anomalies {
     ranking: Ranking,
     /// The order before any verdict.
     first_order: Vec<usize>,
+    first_reasons: Vec<FirstReason>,
     unmatched: usize,
 }
 
@@ -109,28 +99,39 @@ impl Anomalies {
                 Scorer::Thesis(Thesis::new(groups, alphabet.len(), settings, most_trained))
             }
         };
-        let (ranking, first_order) = Default::default();
-        let mut anomalies = Self { capture, summary, scorer, ranking, first_order, unmatched: 0 };
+        let (ranking, first_order, first_reasons) = Default::default();
+        let mut anomalies =
+            Self { capture, summary, scorer, ranking, first_order, first_reasons, unmatched: 0 };
         anomalies.review(&[]);
         anomalies.first_order = anomalies.ranking.order.clone();
+        anomalies.first_reasons = anomalies.first_reasons();
         progress("Ranking segments", 3, 3);
         anomalies
     }
 
     /// Ranks by these verdicts, in place of any earlier ones. To undo a verdict, leave it out.
     pub fn review(&mut self, verdicts: &[Verdict]) {
-        let Capture { groups, patterns, .. } = &self.capture;
-        let mut matched = Verdicts::default();
-        self.unmatched = 0;
-        for verdict @ Verdict { answer, note, .. } in verdicts {
-            match self.subject_of(verdict) {
-                Some(group) => drop(matched.insert(group, (*answer, note.clone()))),
-                None => self.unmatched += 1,
+        self.review_by(verdicts, |anomalies, verdict| anomalies.group_like(&verdict.events));
+    }
+
+    /// The same, where `group_of` finds the group that a verdict on a segment is now about.
+    pub fn review_by(
+        &mut self,
+        verdicts: &[Verdict],
+        group_of: impl Fn(&Self, &Verdict) -> Option<usize>,
+    ) {
+        let (mut matched, mut unmatched) = (Verdicts::default(), 0);
+        for verdict in verdicts::standing(verdicts).into_iter().filter(|it| it.kind.is_none()) {
+            match group_of(self, verdict) {
+                Some(group) => matched.entry(group).or_default().add(verdict),
+                None => unmatched += 1,
             }
         }
-        let judged = matched.iter().filter(|(_, it)| !matches!(it.0, None | Some(Answer::Skip)));
+        self.unmatched = unmatched;
+        let Capture { groups, patterns, .. } = &self.capture;
+        let judged = matched.iter().filter(|(_, it)| it.answer > Some(Answer::Skip));
         let reviewed: Vec<_> =
-            judged.map(|(&group, verdict)| (group, verdict.0 == Some(Answer::Bug))).collect();
+            judged.map(|(&group, it)| (group, it.answer == Some(Answer::Bug))).collect();
         let scores = match &mut self.scorer {
             Scorer::Adaptive(adaptive) => adaptive.scores(patterns, &reviewed),
             Scorer::Thesis(thesis) => thesis.scores(&reviewed),
@@ -138,10 +139,23 @@ impl Anomalies {
         self.ranking = Ranking::new(groups, scores, matched);
     }
 
-    /// The id of the group that a verdict is on, if the capture has it.
-    pub fn subject_of(&self, verdict: &Verdict) -> Option<usize> {
-        let Capture { alphabet, groups, .. } = &self.capture;
-        groups.find(&alphabet.content(&verdict.events)?).filter(|&group| groups.counts[group] > 0)
+    /// The id of the capture's group that has these very events, but for any that are ignored.
+    pub fn group_with(&self, events: &[String]) -> Option<usize> {
+        self.ranked_group(&self.capture.alphabet.content(events, false)?)
+    }
+
+    /// The same, where templates may have taken the place of some of them.
+    pub fn group_like(&self, events: &[String]) -> Option<usize> {
+        self.ranked_group(&self.capture.alphabet.content(events, true)?)
+    }
+
+    fn ranked_group(&self, content: &[Symbol]) -> Option<usize> {
+        self.capture.groups.find(content).filter(|&group| self.capture.groups.counts[group] > 0)
+    }
+
+    /// What the verdicts say of the group with this id.
+    pub fn judgement(&self, id: usize) -> Option<&Judgement> {
+        self.ranking.verdicts.get(&id)
     }
 
     /// A verdict on the group with this id, to add to the list that [`Self::review`] takes.
@@ -152,9 +166,12 @@ impl Anomalies {
         note: &str,
     ) -> Option<Verdict> {
         self.ranking.rank(id)?;
-        let own = |&symbol: &u32| self.capture.alphabet.own(symbol).into();
-        let events = self.capture.groups.events[id].iter().map(own).collect();
-        Some(Verdict { events, answer: answer.into(), note: note.into() })
+        let events = self.own_names(&self.capture.groups.events[id]);
+        Some(Verdict { events, answer: answer.into(), note: note.into(), ..Verdict::default() })
+    }
+
+    fn own_names(&self, events: &[Symbol]) -> Vec<String> {
+        events.iter().map(|&symbol| self.capture.alphabet.own(symbol).into()).collect()
     }
 
     /// The id of the most suspect group that has no verdict.
@@ -170,12 +187,13 @@ impl Anomalies {
     /// How far the review has come.
     pub fn tally(&self) -> ReviewTally {
         let verdicts = &self.ranking.verdicts;
-        let count = |answer| verdicts.values().filter(|verdict| verdict.0 == Some(answer)).count();
+        let count = |answer| verdicts.values().filter(|it| it.answer == Some(answer)).count();
         ReviewTally {
             bugs: count(Answer::Bug),
             benign: count(Answer::Benign),
             skipped: count(Answer::Skip),
-            left: self.ranking.order.len() - verdicts.values().filter(|it| it.0.is_some()).count(),
+            left: self.ranking.order.len()
+                - verdicts.values().filter(|it| it.answer.is_some()).count(),
             unmatched: self.unmatched,
         }
     }

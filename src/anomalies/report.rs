@@ -7,36 +7,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::Segmenting;
-
-/// The user's answer about a segment.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "lowercase")]
-#[ts(export)]
-pub enum Answer {
-    Bug,
-    Benign,
-    /// Teaches nothing, but the group is not offered again.
-    Skip,
-}
-
-/// An answer, tied to a segment's content. Of two on the same content, the later one counts.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[ts(export)]
-pub struct Verdict {
-    /// The segment's events, by their own names.
-    pub events: Vec<String>,
-    /// None for a note on something that is not judged yet.
-    pub answer: Option<Answer>,
-    #[serde(default)]
-    pub note: String,
-}
-
-impl Verdict {
-    /// Whether both are about one thing, so that the later one replaces the earlier.
-    pub fn has_subject_of(&self, other: &Self) -> bool {
-        self.events == other.events
-    }
-}
+use crate::verdicts::Answer;
 
 /// What was found before any verdict.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -49,6 +20,10 @@ pub struct AnomalySummary {
     pub set_aside: SetAside,
     /// How the stream was cut. Never `auto`.
     pub segmenting: Segmenting,
+    /// The segments are rounds of the device's work. If not, their ranking says little.
+    pub fits: bool,
+    /// The cut that was asked for matches nothing.
+    pub is_misfit: bool,
     /// The counts and the segmenting in words: `3,400 segments (434 distinct), one a line.`
     pub text: String,
     /// Events that would also cut the stream well, best first.
@@ -102,6 +77,8 @@ pub struct Shift {
 #[ts(export)]
 pub struct OddNode {
     pub node: String,
+    /// Its first segment.
+    pub segment: usize,
     pub text: String,
 }
 
@@ -113,6 +90,8 @@ pub struct BaselineCheck {
     pub segments: usize,
     /// The capture differs by more than two healthy captures do.
     pub departs: bool,
+    /// The first of the capture's segments that shows the clearest difference.
+    pub segment: Option<usize>,
     pub text: String,
     /// The clearest differences, as sentences.
     pub differences: Vec<String>,

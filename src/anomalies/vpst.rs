@@ -5,7 +5,7 @@
 
 use foldhash::HashMap;
 
-use super::alphabet::Symbol;
+use crate::anomalies::segments::alphabet::Symbol;
 
 /// A context followed by an event. The same run of events is in turn the context of longer ones.
 pub type Gram = u32;

@@ -3,38 +3,40 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::inputs::{self, Inputs};
 use super::output::Output;
 use super::{live, one_of, review, set, sharing, terminal};
-use crate::analysis::{State, View};
+use crate::analysis::{Analysis, State, View};
 use crate::anomalies::{AnomalyKernel, AnomalyMethod, Segmenting};
+use crate::findings::Severity;
 use crate::read;
 use crate::words::counted;
 
-const DEPARTS: u8 = 1;
+const MISBEHAVED: u8 = 1;
 
-/// Rank the odd segments of a log or trace that has no labels
+/// Say what went wrong in a log, and rank the odd segments of a trace with no labels
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   tracesift anomalies mote.log
   tracesift anomalies mote.log --review --save mote.tracesift
+  tracesift anomalies soak.log --check
   tracesift anomalies nightly.log --baseline good.log --check
   stty -F /dev/ttyUSB0 57600 raw -echo; tracesift anomalies - < /dev/ttyUSB0")]
 pub struct Args {
-    /// Judge one group at a time (bug, benign or skip), and re-rank after each answer
+    /// Judge one finding or group at a time (bug, benign or skip), and re-rank after each answer
     #[arg(long)]
     review: bool,
     /// Start from the verdicts in this bundle, on new or longer data
     #[arg(long, value_name = "BUNDLE")]
     verdicts: Option<PathBuf>,
-    /// A known-good capture to score against
+    /// A known-good capture to compare with
     #[arg(long, value_name = "INPUT")]
     baseline: Vec<PathBuf>,
-    /// Exit with 1 if the capture departs from its baseline
-    #[arg(long, requires = "baseline")]
+    /// Exit with 1 if a finding is high and not judged benign
+    #[arg(long)]
     check: bool,
     /// A table of names for numbered trace points
     #[arg(long, value_name = "FILE")]
@@ -139,20 +141,22 @@ impl Args {
             terminal::warning("--depth, --nu, --gamma and --kernel need --method thesis");
         }
 
-        if let unmatched @ 1.. = analysis.anomalies()?.tally().unmatched {
-            let verdicts = counted(unmatched, "verdict");
+        let verdicts = analysis.verdicts()?;
+        if let lost @ 1.. = verdicts.iter().filter(|it| it.subject.is_none()).count() {
             terminal::warning(&format!(
-                "no segment has the events of {verdicts}; was the cut the same?"
+                "nothing here is like what {} judged; it stays listed",
+                counted(lost, "verdict")
             ));
         }
-        let summary = analysis.anomalies()?.summary();
-        let compared = summary.baseline.as_ref().filter(|it| it.segments > 0);
-        ensure!(
-            !self.check || compared.is_some(),
-            "nothing could be checked. {}",
-            summary.warnings.join(" ")
-        );
-        let departs = self.check && compared.is_some_and(|check| check.departs);
+        if let spread @ 1.. = verdicts.iter().filter(|it| it.has_spread).count() {
+            let verdicts = counted(spread, "verdict");
+            terminal::warning(&format!(
+                "the cut or a template has changed under {verdicts}; the list says what each holds for now"
+            ));
+        }
+        if self.check {
+            ensure_checked(&analysis)?;
+        }
         let printed = if self.review {
             review::run(&mut analysis, &self.output)
         } else {
@@ -160,9 +164,34 @@ impl Args {
         };
         match printed {
             Err(error) if !super::is_closed_pipe(&error) => Err(error),
-            _ => Ok(if departs { ExitCode::from(DEPARTS) } else { ExitCode::SUCCESS }),
+            _ if self.check && analysis.health()?.severity == Some(Severity::High) => {
+                Ok(ExitCode::from(MISBEHAVED))
+            }
+            _ => Ok(ExitCode::SUCCESS),
         }
     }
+}
+
+/// A check that could not look must never pass.
+fn ensure_checked(analysis: &Analysis) -> Result<()> {
+    let (trace, summary) = (analysis.trace(), analysis.anomalies()?.summary());
+    if let Some(source) = trace.sources.iter().find(|source| source.is_cut_short) {
+        bail!("{} could not be read to its end, so it cannot be checked", source.name);
+    }
+    let has_lines = |baseline| {
+        trace.logs().any(|log| {
+            log.run.baseline == baseline && !log.run.sequence && log.table.has_messages()
+        })
+    };
+    let is_compared =
+        summary.baseline.is_some() || has_lines(true) || !trace.runs.iter().any(|run| run.baseline);
+    let is_searched = has_lines(false) || summary.groups > 0 || summary.baseline.is_some();
+    ensure!(
+        !summary.is_misfit && is_compared && is_searched,
+        "nothing could be checked. {}",
+        summary.warnings.join(" ")
+    );
+    Ok(())
 }
 
 impl Cuts {

@@ -17,6 +17,7 @@ use super::spool::Spool;
 use super::terminal;
 use crate::analysis::{self, Analysis, State};
 use crate::anomalies::{Group, GroupQuery};
+use crate::findings::{Finding, Kind, Severity};
 use crate::progress::QUIET;
 use crate::read::{self, Input};
 
@@ -31,7 +32,7 @@ const WATCHED_GROUPS: usize = 3;
 #[derive(PartialEq, Eq, Hash)]
 enum Told {
     Unreadable,
-    Shift { segment: usize },
+    Finding { id: u32, severity: u8 },
     Group { events: Vec<String> },
 }
 
@@ -99,7 +100,7 @@ fn read_ahead() -> mpsc::Receiver<Result<Vec<u8>>> {
     receiver
 }
 
-/// Tells of each shift, and of each group that reaches the top, once.
+/// Tells of each finding above low, and of each group that reaches the top, once.
 fn report(
     inputs: Vec<Input>,
     options: &read::Options,
@@ -110,10 +111,15 @@ fn report(
     choose(&mut loaded.state);
     let analysis = Analysis::new(loaded.trace, loaded.state, QUIET)?;
     let anomalies = analysis.anomalies()?;
-    for shift in &anomalies.summary().shifts {
-        if told.insert(Told::Shift { segment: shift.segment }) {
-            terminal::note(&shift.text);
+    for finding in analysis.findings()?.iter().filter(|it| it.severity > Severity::Low) {
+        let Finding { id, severity, kind, line, summary, .. } = finding;
+        if *kind != Kind::Order && told.insert(Told::Finding { id: *id, severity: *severity as u8 })
+        {
+            terminal::note(&format!("line {line}: {} {}: {summary}", severity.name(), kind.name()));
         }
+    }
+    if !anomalies.summary().fits {
+        return Ok(());
     }
     let query = GroupQuery { limit: Some(WATCHED_GROUPS), brief: true, ..GroupQuery::default() };
     for Group { events, segments, rank, reason, .. } in anomalies.groups(&query).groups {

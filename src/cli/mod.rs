@@ -61,7 +61,13 @@ enum Command {
     Probe(record::probe::Args),
     /// Print what was read, as a text trace
     #[command(after_help = "Example:\n  tracesift convert uftrace.json > run.trace")]
-    Convert(inputs::Inputs),
+    Convert {
+        /// Print a log's table of lines as CSV: time, node, level, tag and template
+        #[arg(long)]
+        table: bool,
+        #[command(flatten)]
+        inputs: inputs::Inputs,
+    },
     /// Print a script that completes commands and options in your shell
     #[command(after_help = "Example:\n  source <(tracesift completions bash)")]
     Completions {
@@ -97,11 +103,14 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Record(args) => record::run(args)?,
         Command::Compile(args) => record::compile::run(args)?,
         Command::Probe(args) => record::probe::run(args)?,
-        Command::Convert(inputs) => {
+        Command::Convert { table, inputs } => {
             let analysis = inputs.analysis(|_| {})?;
             bar::clear();
             let mut out = BufWriter::new(io::stdout().lock());
-            write_text(analysis.trace(), &mut out)?;
+            match table {
+                true => crate::analysis::report::write_table(analysis.trace(), &mut out)?,
+                false => write_text(analysis.trace(), &mut out)?,
+            }
             out.flush()?;
         }
         Command::Completions { shell } => {

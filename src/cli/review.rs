@@ -1,4 +1,4 @@
-//! `anomalies --review`: one group, one answer, and a new ranking.
+//! `anomalies --review`: one finding or group, one answer, and a new ranking.
 
 use std::io::{self, IsTerminal};
 
@@ -6,9 +6,9 @@ use anyhow::{Context, Result, ensure};
 
 use super::output::{Output, print_json};
 use super::terminal;
-use crate::analysis::Analysis;
 use crate::analysis::report::{self, Block, Export};
-use crate::anomalies::Answer;
+use crate::analysis::{Analysis, Subject};
+use crate::verdicts::{Answer, Spot};
 
 const PROMPT: &str = "[b]ug, be[n]ign or [s]kip, with a note after it if you like; [u]ndo; [q]uit";
 
@@ -23,7 +23,7 @@ pub fn run(analysis: &mut Analysis, output: &Output) -> Result<()> {
     ensure!(json || output.export().is_none(), "--review prints text or JSON only");
     output.sharing.check(analysis.state())?;
     if !json {
-        terminal::print(&report::finding_blocks(&analysis.review(Some(0))?))?;
+        terminal::print(&report::overview_blocks(&analysis.review(Some(0))?))?;
     }
     // Verdicts that were given are saved, whatever ends the review.
     let reviewed = ask_all(analysis, output, json);
@@ -36,21 +36,12 @@ pub fn run(analysis: &mut Analysis, output: &Output) -> Result<()> {
 }
 
 fn ask_all(analysis: &mut Analysis, output: &Output, json: bool) -> Result<()> {
-    while let Some(id) = analysis.anomalies()?.next_to_review() {
-        let anomalies = analysis.anomalies()?;
-        if json {
-            print_json(&anomalies.group(id, false))?;
-        } else {
-            let detail = anomalies.detail(analysis.trace(), id, 0).context("no such group")?;
-            let mut blocks = report::detail_blocks(&detail);
-            blocks.push(Block::Heading(PROMPT.into()));
-            terminal::print(&[Block::Lines(Vec::new())])?;
-            terminal::print(&blocks)?;
-        }
+    while let Some(subject) = analysis.next_to_review()? {
+        offer(analysis, subject, json)?;
         let mut state = analysis.state().clone();
         match reply()? {
             Reply::Judge(answer, note) => {
-                state.verdicts.extend(anomalies.verdict(id, answer, &note))
+                state.verdicts.extend(analysis.verdict(subject, Some(answer), &note)?)
             }
             Reply::Undo => drop(state.verdicts.pop()),
             Reply::Quit => break,
@@ -62,6 +53,32 @@ fn ask_all(analysis: &mut Analysis, output: &Output, json: bool) -> Result<()> {
         }
     }
     Ok(())
+}
+
+fn offer(analysis: &Analysis, subject: Subject, json: bool) -> Result<()> {
+    let (trace, anomalies) = (analysis.trace(), analysis.anomalies()?);
+    let mut blocks = match subject {
+        Subject::Group(id) if json => return print_json(&anomalies.group(id, false)),
+        Subject::Group(id) => {
+            report::detail_blocks(&anomalies.detail(trace, id, 0).context("no such group")?)
+        }
+        Subject::Finding(id) => {
+            let finding =
+                analysis.findings()?.iter().find(|it| it.id == id).context("no such finding")?;
+            if json {
+                // A program that answers knows where to look by the segments, whatever it is offered.
+                let mut offered = serde_json::to_value(finding)?;
+                let segment =
+                    anomalies.segment_at(trace, Spot { run: finding.run, line: finding.line });
+                offered["segments"] = segment.into_iter().collect();
+                return print_json(&offered);
+            }
+            report::finding_blocks(finding)
+        }
+    };
+    blocks.push(Block::Heading(PROMPT.into()));
+    terminal::print(&[Block::Lines(Vec::new())])?;
+    Ok(terminal::print(&blocks)?)
 }
 
 fn reply() -> Result<Reply> {

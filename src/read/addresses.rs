@@ -6,10 +6,10 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 use super::elf::Symbols;
-use super::error::quoted;
+use super::error::{Error, quoted};
 use super::job::{CUT_LINE, Flaw, Job};
+use super::lines;
 use super::stream::Stream;
-use super::{Error, lines};
 use crate::trace::{Name, Trace};
 use crate::words::number;
 

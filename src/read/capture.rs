@@ -6,7 +6,7 @@
 
 use std::io::Read;
 
-use super::Error;
+use super::error::Error;
 
 /// Begins every capture file, and gives its version.
 pub const HEADER: &[u8] = b"tracesift capture 1\n";

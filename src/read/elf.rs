@@ -6,7 +6,7 @@ use cpp_demangle::DemangleOptions;
 use object::{Architecture, Object, ObjectKind, ObjectSymbol, SymbolKind};
 use rayon::prelude::*;
 
-use super::Error;
+use super::error::Error;
 
 /// A function of a program.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -3,10 +3,12 @@
 use foldhash::HashMap;
 use itertools::Itertools;
 
+use super::choices::Choices;
 use super::elf::Symbols;
+use super::error::Error;
 use super::file::{self, Context, Found};
-use super::input::Choices;
-use super::{Error, Input, addresses, labels};
+use super::input::Input;
+use super::{addresses, labels};
 use crate::trace::{Builder, Label, Trace};
 
 /// `forced` has the labels that the user has put on whole inputs, by their names.
@@ -68,5 +70,5 @@ fn with_names(mut trace: Trace, programs: &[Symbols]) -> Result<Trace, Error> {
     }
     let mut builder = Builder::default();
     builder.append_renamed(trace, |_, text| names.get(text))?;
-    Ok(builder.finish())
+    Ok(builder.finish().with_views()?)
 }

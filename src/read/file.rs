@@ -2,13 +2,15 @@
 
 use std::io::Read;
 
+use super::capture;
+use super::choices::Choices;
 use super::elf::Symbols;
-use super::formats::LOG;
-use super::input::{Choices, Companion};
+use super::error::Error;
+use super::formats::{FORMATS, LOG};
+use super::input::Companion;
 use super::job::Job;
 use super::labels::{Outcomes, junit, table};
 use super::stream::Stream;
-use super::{Error, FORMATS, capture};
 use crate::trace::{Source, Trace, limits};
 use crate::words::file_name;
 
@@ -49,10 +51,14 @@ pub enum Found {
 
 pub struct Runs {
     pub trace: Trace,
-    /// Some of its names are drafts of templates.
-    pub has_drafts: bool,
     /// It was read as a log only because it is text.
     pub is_any_text: bool,
+}
+
+impl Runs {
+    pub fn is_log(&self) -> bool {
+        self.trace.sources[0].log.is_some() && self.trace.runs.iter().all(|run| !run.sequence)
+    }
 }
 
 /// Whether the name is that of a file that lies around in projects. Such a file is still read if
@@ -131,7 +137,7 @@ fn identify(stored: impl Read, context: Context, choices: &Choices) -> Result<Fo
     } else if companion == Some(Companion::Program) {
         return nothing(NOT_A_PROGRAM);
     }
-    let recognised = FORMATS.iter().find(|it| (it.recognises)(head, choices));
+    let recognised = FORMATS.iter().find(|it| (it.recognises)(head, choices.pattern.as_ref()));
     let may_be_table = recognised.is_some_and(|it| it.name == LOG) && !alone && !choices.insists();
     let may_be_table = may_be_table && !has_ending(name, SOURCE_ENDINGS);
     if companion == Some(Companion::Labels) || may_be_table && table::recognises(head) {
@@ -146,12 +152,12 @@ fn identify(stored: impl Read, context: Context, choices: &Choices) -> Result<Fo
         );
     };
     let is_live = capture::recognises(head);
-    let mut job = Job::new(name, format.name, choices);
+    let mut job = Job::new(name, format.name, choices.pattern.clone(), choices.format.is_some());
     match (format.read)(&mut stream, &mut job) {
         Err(error) if is_project_file(name) => return Ok(Found::Nothing(error)),
         other => other?,
     }
-    let (has_drafts, is_any_text) = (job.has_drafts, job.is_any_text && !choices.insists());
+    let is_any_text = job.is_any_text && !choices.insists();
     // Its lines would become event names, and so reach links.
     if is_any_text && has_ending(name, SOURCE_ENDINGS) {
         return nothing(
@@ -160,13 +166,18 @@ fn identify(stored: impl Read, context: Context, choices: &Choices) -> Result<Fo
         );
     }
     let trace = job.finish();
-    if trace.event_count() == 0 && !is_live && trace.runs.iter().all(|run| run.label.is_none()) {
+    let has_lines = trace.sources[0].log.as_ref().is_some_and(|log| log.has_messages());
+    if trace.event_count() == 0
+        && !has_lines
+        && !is_live
+        && trace.runs.iter().all(|run| run.label.is_none())
+    {
         return nothing(&format!(
             "it holds no events when read as \"{}\"; check the file, or choose another input format",
             format.name
         ));
     }
-    Ok(Found::Runs(Box::new(Runs { trace, has_drafts, is_any_text })))
+    Ok(Found::Runs(Box::new(Runs { trace, is_any_text })))
 }
 
 fn whole(stream: Stream) -> Result<Vec<u8>, Error> {

@@ -4,10 +4,11 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::device::{self, Framing, Kind, tinyos};
-use super::input::Choices;
+use super::error::Error;
 use super::job::Job;
+use super::prefix::Pattern;
 use super::stream::Stream;
-use super::{Error, addresses, capture, text, trace_event, uftrace};
+use super::{addresses, capture, text, trace_event, uftrace};
 
 /// A format that can be asked for by name.
 #[derive(Clone, Copy, Debug, Serialize, TS)]
@@ -17,7 +18,7 @@ pub struct Format {
     pub name: &'static str,
     pub title: &'static str,
     #[serde(skip)]
-    pub(super) recognises: fn(&[u8], &Choices) -> bool,
+    pub(super) recognises: fn(&[u8], Option<&Pattern>) -> bool,
     #[serde(skip)]
     pub(super) read: fn(&mut Stream, &mut Job) -> Result<(), Error>,
 }
@@ -69,8 +70,8 @@ pub const FORMATS: &[Format] = &[
     Format {
         name: "sequence",
         title: "Sequence file",
-        recognises: |head, choices| {
-            device::is_text(head) && device::kind_of(head, None, choices) == Kind::Sequence
+        recognises: |head, pattern| {
+            device::is_text(head) && device::kind_of(head, pattern) == Kind::Sequence
         },
         read: |stream, job| device::read(stream, job, None, Some(Kind::Sequence)),
     },

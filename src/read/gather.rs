@@ -1,21 +1,20 @@
 //! Puts what the files held together: the runs in order, named and labelled by their companions.
 
-use foldhash::fast::RandomState;
-use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::device::templates;
+use super::addresses;
 use super::elf::Symbols;
+use super::error::Error;
 use super::file::{self, Found, Runs};
+use super::input::Input;
 use super::labels::{self, Outcomes};
-use super::{Error, Input, addresses};
-use crate::trace::{Builder, Event, Events, Label, Source, Trace};
+use crate::trace::{Builder, Label, Source, Trace};
 
 /// Files in the order given.
 enum Part {
     /// Files whose names are final, merged at once so that 20,000 of them share one table.
     Merged(Box<Builder>),
-    /// A file whose names, or whether it is a trace at all, depend on the other files.
+    /// A file whose names, or whether it is a trace at all, may depend on the other files.
     Pending(Box<Runs>),
 }
 
@@ -62,7 +61,7 @@ impl Gathered {
     fn add_runs(&mut self, mut runs: Box<Runs>, input: &Input) -> Result<(), Error> {
         runs.trace.runs.iter_mut().for_each(|run| run.baseline |= input.baseline);
         let own = Forced { label: input.label, baseline: input.baseline };
-        let part = if runs.has_drafts || addresses::are_in(&runs.trace) {
+        let part = if runs.is_log() || addresses::are_in(&runs.trace) {
             Part::Pending(runs)
         } else if let Some((Part::Merged(builder), forced)) = self.parts.last_mut() {
             forced.push(own);
@@ -79,17 +78,13 @@ impl Gathered {
         if self.parts.is_empty() {
             return Err(self.why_nothing());
         }
-        let mut templates = self.templates().into_iter();
         let (mut companions, programs): (Vec<_>, Vec<_>) = self.programs.into_iter().unzip();
         let (mut builder, mut forced) = (Builder::default(), Vec::new());
         for (part, own) in self.parts {
             match part {
                 Part::Merged(merged) if forced.is_empty() => builder = *merged,
                 Part::Merged(merged) => builder.append(merged.finish())?,
-                Part::Pending(runs) if runs.has_drafts => {
-                    let own = templates.next().unwrap_or_default();
-                    builder.append_renamed(runs.trace, |name, _| own[name.index()].as_ref())?;
-                }
+                Part::Pending(runs) if runs.is_log() => builder.append(runs.trace)?,
                 Part::Pending(mut runs) => {
                     let resolved = addresses::resolve(&runs.trace, &programs);
                     let source = &mut runs.trace.sources[0];
@@ -100,7 +95,7 @@ impl Gathered {
             }
             forced.extend(own.iter().map(|it| it.label));
         }
-        let mut trace = builder.finish();
+        let mut trace = builder.finish().with_views()?;
         trace.sources.append(&mut companions);
         let tables = self.tables.into_iter().map(|(source, outcomes)| {
             trace.sources.push(source);
@@ -127,7 +122,7 @@ impl Gathered {
                     Doubt::Text
                 }
             }
-            Part::Pending(runs) if runs.has_drafts => Doubt::Log,
+            Part::Pending(runs) if runs.is_log() => Doubt::Log,
             _ => Doubt::None,
         };
         let judged = self.parts.iter().filter(|(_, forced)| !forced.iter().all(|it| it.baseline));
@@ -143,33 +138,6 @@ impl Gathered {
                 self.skipped.push(Error::new("it is not a trace").in_file(&name(&runs)));
             }
         }
-    }
-
-    /// For each log, the template of each of its names that is a draft. All logs are settled together.
-    fn templates(&self) -> Vec<Vec<Option<String>>> {
-        let logs = self.parts.iter().filter_map(|(part, _)| match part {
-            Part::Pending(runs) if runs.has_drafts => Some(&runs.trace),
-            _ => None,
-        });
-        let (mut drafts, mut places) = (IndexMap::<&str, u64, RandomState>::default(), Vec::new());
-        for log in logs {
-            let mut counts = vec![0; log.names.len()];
-            for event in log.bodies.iter().flat_map(Events::iter) {
-                if let Event::Point(name) = event {
-                    counts[name.index()] += 1;
-                }
-            }
-            let place = |((_, draft), count)| {
-                let entry = (count > 0).then(|| drafts.entry(draft))?;
-                let index = entry.index();
-                *entry.or_default() += count;
-                Some(index)
-            };
-            places.push(log.names.iter().zip(counts).map(place).collect_vec());
-        }
-        let templates = templates::settle(&drafts.into_iter().collect_vec());
-        let template = |place: Option<usize>| Some(templates[place?].clone());
-        places.into_iter().map(|own| own.into_iter().map(template).collect()).collect()
     }
 
     fn why_nothing(self) -> Error {

@@ -4,14 +4,9 @@ use std::fmt;
 use std::io::{self, Cursor, Read};
 use std::sync::Arc;
 
-use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::device::Pattern;
-use super::error::quoted;
-use super::formats::LOG;
-use super::{Error, FORMATS, Format};
 use crate::trace::Label;
 
 type Open = dyn Fn() -> io::Result<Box<dyn Read>> + Send + Sync;
@@ -84,29 +79,4 @@ pub struct Options {
     pub input_format: Option<String>,
     /// A regular expression for a log's lines, with groups named `time`, `node` and `event`.
     pub pattern: Option<String>,
-}
-
-/// [`Options`], checked.
-#[derive(Default)]
-pub(super) struct Choices {
-    pub format: Option<&'static Format>,
-    pub pattern: Option<Pattern>,
-}
-
-impl Choices {
-    pub fn new(options: &Options) -> Result<Self, Error> {
-        let format = options.input_format.as_deref().map(|name| {
-            FORMATS.iter().find(|format| format.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
-                let known = FORMATS.iter().map(|format| format.name).join(", ");
-                Error::new(format!("{} is not an input format; choose from {known}", quoted(name)))
-            })
-        });
-        let pattern = options.pattern.as_deref().filter(|it| !it.is_empty()).map(Pattern::new);
-        Ok(Self { format: format.transpose()?, pattern: pattern.transpose()? })
-    }
-
-    /// Whether the user has said that the inputs are a device's output.
-    pub fn insists(&self) -> bool {
-        self.pattern.is_some() || self.format.is_some_and(|format| format.name == LOG)
-    }
 }

@@ -1,7 +1,7 @@
 //! The reading of one file: what a format's reader is given, and the bookkeeping that all share.
 
-use super::Error;
-use super::input::Choices;
+use super::error::Error;
+use super::prefix::Pattern;
 use crate::trace::{Builder, Closed, Name, Run, Trace};
 use crate::words::{counted, number};
 
@@ -21,22 +21,23 @@ pub const CUT_LINE: Flaw =
     Flaw { verb: "Dropped", noun: "last line", detail: "that was cut short" };
 
 /// One file's trace in the making.
-pub struct Job<'a> {
+#[derive(Default)]
+pub struct Job {
     pub builder: Builder,
-    pub choices: &'a Choices,
-    /// Some names are drafts of templates.
-    pub has_drafts: bool,
+    pub pattern: Option<Pattern>,
+    /// The user chose the format.
+    pub is_forced: bool,
     /// Nothing but being text suggests that the file is a log.
     pub is_any_text: bool,
     /// Each flaw, how often it occurred, and its first line.
     flaws: Vec<(Flaw, u64, Option<u64>)>,
 }
 
-impl<'a> Job<'a> {
-    pub fn new(name: &str, format: &str, choices: &'a Choices) -> Self {
+impl Job {
+    pub fn new(name: &str, format: &str, pattern: Option<Pattern>, is_forced: bool) -> Self {
         let mut builder = Builder::default();
         builder.begin_source(name, format);
-        Self { builder, choices, has_drafts: false, is_any_text: false, flaws: Vec::new() }
+        Self { builder, pattern, is_forced, is_any_text: false, flaws: Vec::new() }
     }
 
     /// Begins a run named after the file, unless one is open.
@@ -82,6 +83,12 @@ impl<'a> Job<'a> {
 
     pub fn warn(&mut self, sentence: impl Into<String>) {
         self.builder.source().warnings.push(sentence.into());
+    }
+
+    /// Warns that the rest of the file could not be read.
+    pub fn warn_unread(&mut self, sentence: &str) {
+        self.builder.source().is_cut_short = true;
+        self.warn(sentence);
     }
 
     pub fn finish(mut self) -> Trace {

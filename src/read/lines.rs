@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use super::Error;
+use super::error::Error;
 use super::stream::Stream;
 use crate::trace::limits;
 

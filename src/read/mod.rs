@@ -7,6 +7,7 @@
 mod addresses;
 pub mod capture;
 mod cells;
+mod choices;
 mod device;
 pub mod elf;
 mod error;
@@ -19,6 +20,7 @@ mod job;
 mod labels;
 mod lines;
 mod point_names;
+mod prefix;
 mod role;
 mod stream;
 mod text;
@@ -31,6 +33,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use rayon::prelude::*;
 use zip::ZipArchive;
 
+pub use device::{adopt, written_time};
 pub use error::Error;
 pub use explain::explain;
 pub use formats::{FORMATS, Format, LOG};
@@ -40,9 +43,9 @@ pub use point_names::{PointNames, point_names};
 pub use role::Role;
 pub use text::write_text;
 
+use self::choices::Choices;
 use self::file::{Context, Found};
 use self::gather::Gathered;
-use self::input::Choices;
 use self::stream::{Unpacked, Watched};
 use crate::progress::Progress;
 use crate::trace::{Trace, limits};

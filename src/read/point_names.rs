@@ -6,9 +6,8 @@ use std::io::Read;
 use foldhash::HashSet;
 use regex_lite::{Captures, Regex};
 
-use super::Error;
 use super::cells::{self, Row, mentions};
-use super::error::quoted;
+use super::error::{Error, quoted};
 use super::stream::Stream;
 use crate::trace::limits::Limit;
 

@@ -2,11 +2,13 @@
 
 use std::io::Read;
 
+use super::choices::Choices;
+use super::error::Error;
 use super::file::{self, Context, Found, SOURCE_ENDINGS, has_ending, is_project_file};
-use super::input::Choices;
+use super::input::{Companion, Input};
 use super::labels::{junit, table};
+use super::point_names::{NAMES_BYTES, PointNames, point_names};
 use super::stream::Stream;
-use super::{Companion, Input, PointNames, point_names};
 use crate::words::file_name;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,10 +49,10 @@ impl Input {
             .then(|| self.read_as_names().ok())?
     }
 
-    pub fn read_as_names(&self) -> Result<PointNames, super::Error> {
+    pub fn read_as_names(&self) -> Result<PointNames, Error> {
         let read = || {
             let mut bytes = Vec::new();
-            let most = point_names::NAMES_BYTES.most;
+            let most = NAMES_BYTES.most;
             self.open()?.take(most + 1).read_to_end(&mut bytes)?;
             point_names(bytes)
         };
@@ -67,7 +69,7 @@ impl Input {
         }
         let context = Context { name: &self.name, alone: true, companion: None };
         Some(match file::read(head, context, &Choices::default()).ok()? {
-            Found::Runs(runs) if runs.has_drafts && table::recognises(head) => Role::Labels,
+            Found::Runs(runs) if runs.is_log() && table::recognises(head) => Role::Labels,
             Found::Runs(runs) if !runs.is_any_text => Role::Trace,
             Found::Runs(_) if !is_project_file(&self.name) => Role::Text,
             Found::Zip(_) => Role::Trace,

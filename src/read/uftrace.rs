@@ -3,10 +3,11 @@
 
 use foldhash::HashMap;
 
+use super::error::Error;
 use super::job::{CUT_LINE, Flaw, Job, MISSING_EXIT, STRAY_EXIT};
+use super::lines;
 use super::stream::Stream;
-use super::{Error, lines};
-use crate::trace::Name;
+use crate::trace::{Event, Name};
 
 const OTHER_LINE: Flaw = Flaw { verb: "Skipped", noun: "line", detail: "that showed no call" };
 
@@ -70,7 +71,7 @@ pub fn read(stream: &mut Stream, job: &mut Job) -> Result<(), Error> {
             }
             return Ok(());
         };
-        if matches!(step, Step::Comment) {
+        if matches!(step, Step::Comment) && memchr::memmem::find(line.text, b"/* LOST ").is_none() {
             return Ok(());
         }
         let count = threads.len();
@@ -84,6 +85,9 @@ pub fn read(stream: &mut Stream, job: &mut Job) -> Result<(), Error> {
         };
         job.builder.at_line(line.number);
         job.builder.thread(*thread)?;
+        if matches!(step, Step::Comment) {
+            return Ok(job.builder.push(Event::Gap)?);
+        }
         let depth = open.partition_point(|&outer| outer < indent);
         match ((open.len() - depth) as u64).checked_sub(matches!(step, Step::Exit).into()) {
             Some(0) => {}

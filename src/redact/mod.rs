@@ -9,7 +9,7 @@ mod keys;
 use std::borrow::Cow;
 use std::ops::Range;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 /// A stretch of text that must not be shared, and a word for what it is.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,9 +46,14 @@ pub struct Redactor {
 impl Redactor {
     /// `text`, of any number of lines, as it may be shared.
     pub fn text<'a>(&mut self, text: &'a str) -> Cow<'a, str> {
+        self.kinds_in(text, |_| true)
+    }
+
+    fn kinds_in<'a>(&mut self, text: &'a str, is_wanted: fn(&str) -> bool) -> Cow<'a, str> {
         let (mut redacted, mut copied, mut start) = (String::new(), 0, 0);
         for line in text.split_inclusive('\n') {
-            for Private { range, kind } in private(line.trim_ascii_end().as_bytes()) {
+            let found = private(line.trim_ascii_end().as_bytes());
+            for Private { range, kind } in found.into_iter().filter(|it| is_wanted(it.kind)) {
                 redacted.push_str(&text[copied..start + range.start]);
                 redacted.push_str(self.placeholder(&line[range.clone()], kind));
                 copied = start + range.end;
@@ -62,6 +67,30 @@ impl Redactor {
     pub fn apply(&mut self, text: &mut String) {
         if let Cow::Owned(redacted) = self.text(text) {
             *text = redacted;
+        }
+    }
+
+    /// For text whose names stand between backticks, which are no part of a secret.
+    pub fn sentence(&mut self, text: &str) -> String {
+        text.split('`').map(|piece| self.text(piece).into_owned()).collect::<Vec<_>>().join("`")
+    }
+
+    /// For a file's path, whose long numbers and odd words are dates and folders.
+    pub fn apply_to_addresses(&mut self, path: &mut String) {
+        *path = self.kinds_in(path, |kind| matches!(kind, "mac" | "ip" | "email")).into();
+    }
+
+    /// Redacts the chosen ones of some distinct names, which stay distinct even where one already
+    /// has a placeholder.
+    pub fn apply_to_distinct(&mut self, names: &mut [String], is_chosen: impl Fn(usize) -> bool) {
+        let mut taken: Option<HashSet<String>> = None;
+        for at in (0..names.len()).filter(|&at| is_chosen(at)) {
+            let Cow::Owned(mut redacted) = self.text(&names[at]) else { continue };
+            let taken = taken.get_or_insert_with(|| names.iter().cloned().collect());
+            while !taken.insert(redacted.clone()) {
+                redacted.push('′');
+            }
+            names[at] = redacted;
         }
     }
 

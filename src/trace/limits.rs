@@ -12,6 +12,8 @@ pub struct Limit {
 pub const DEPTH: Limit = Limit { most: 1_000_000, of: "nested calls" };
 pub const NAMES: Limit = Limit { most: 2_000_000, of: "distinct names" };
 pub const EVENTS: Limit = Limit { most: 1_000_000_000, of: "events" };
+pub const LOG_LINES: Limit = Limit { most: 1_000_000_000, of: "lines in one log" };
+pub const LOG_VALUES: Limit = Limit { most: 2_000_000_000, of: "values in one log" };
 pub const LINE_BYTES: Limit = Limit { most: 64 << 20, of: "bytes in one line" };
 /// An ELF file, zip archive or table of labels is held in memory whole.
 pub const HELD_BYTES: Limit = Limit { most: 1 << 30, of: "bytes in a zip, ELF or label file" };

@@ -10,6 +10,7 @@ mod failure;
 pub mod limits;
 mod location;
 mod marks;
+mod messages;
 mod names;
 pub(crate) mod packed;
 mod program;
@@ -23,7 +24,8 @@ pub use events::{Event, Events};
 pub use failure::Failure;
 pub use location::Location;
 pub use marks::Marks;
-pub use names::{MASK, Name, Names};
+pub use messages::Log;
+pub use names::{Name, Names};
 pub use program::{FileHash, Program};
 pub use source::{RawLines, Source};
 
@@ -40,6 +42,8 @@ pub struct Trace {
     /// The files that were read. [`Run::source`] indexes them.
     pub sources: Vec<Source>,
     pub program: Program,
+    /// Of the sources that are logs. See [`Trace::with_views`].
+    pub views: std::sync::Arc<crate::log::Views>,
 }
 
 /// The outcome of a run.

@@ -8,9 +8,6 @@ use hashbrown::HashTable;
 
 use super::limits::{self, PastLimit};
 
-/// Stands in a log message's name for a value that varies.
-pub const MASK: &str = "<*>";
-
 /// A name's place in its trace's [`Names`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Name(pub u32);

@@ -3,7 +3,8 @@
 use wasm_bindgen::prelude::*;
 
 use super::{Engine, Js, from_js, to_js};
-use crate::anomalies::{Anomalies, Answer, GroupQuery};
+use crate::analysis::Subject;
+use crate::anomalies::{Anomalies, GroupQuery};
 
 impl Engine {
     fn anomalies(&self) -> Js<&Anomalies> {
@@ -55,7 +56,7 @@ impl Engine {
         #[wasm_bindgen(unchecked_param_type = "T.Answer | null")] answer: JsValue,
         note: &str,
     ) -> Js {
-        to_js(self.anomalies()?.verdict(id, from_js::<Option<Answer>>(answer)?, note))
+        to_js(self.analysis()?.verdict(Subject::Group(id), from_js(answer)?, note)?)
     }
 
     #[wasm_bindgen(js_name = subjectOf)]
@@ -63,7 +64,8 @@ impl Engine {
         &self,
         #[wasm_bindgen(unchecked_param_type = "T.Verdict")] verdict: JsValue,
     ) -> Js<Option<usize>> {
-        Ok(self.anomalies()?.subject_of(&from_js(verdict)?))
+        let subject = self.analysis()?.subject_of(&from_js(verdict)?)?;
+        Ok(if let Some(Subject::Group(id)) = subject { Some(id) } else { None })
     }
 
     #[wasm_bindgen(js_name = sharedByBugs, unchecked_return_type = "T.Suspect[]")]

@@ -77,7 +77,8 @@ fn a_live_stream_is_reported_before_it_ends_and_then_equals_its_file() {
     let note = notes.next().unwrap().unwrap();
     assert!(note.contains("segment 120 of 300 so far ranks 1"), "{note}");
     drop(device);
-    let live: Value = serde_json::from_slice(&child.wait_with_output().unwrap().stdout).unwrap();
+    let live = String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap();
+    let live: Value = serde_json::from_str(&live.replace("standard input", "mote")).unwrap();
     assert_eq!(live, folder.json("anomalies mote"));
 }
 

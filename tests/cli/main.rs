@@ -3,6 +3,7 @@
 
 mod anomalies;
 mod faults;
+mod findings;
 mod formats;
 mod manners;
 mod mistakes;

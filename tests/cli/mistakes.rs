@@ -43,7 +43,14 @@ fn verdicts_on_other_segments_are_reported() {
     let folder = both();
     folder.run_with("anomalies mote --review --save judged", "bug\n");
     let ran = folder.run("anomalies mote --verdicts judged --window 2");
-    assert!(ran.err.contains("no segment has the events of 1 verdict"), "{}", ran.err);
+    assert!(ran.err.contains("the cut or a template has changed under 1 verdict"), "{}", ran.err);
+    let ran = folder.run("anomalies runs --verdicts judged");
+    assert!(ran.err.contains("nothing here is like what 1 verdict judged"), "{}", ran.err);
+    assert!(
+        ran.out.contains("[Bug] On the segment `1 | 5 | 2 | 3 | 9` at line 120"),
+        "{}",
+        ran.out
+    );
 }
 
 #[test]
@@ -65,6 +72,6 @@ fn a_long_segment_is_listed_around_its_surprise() {
         |odd| format!("{}{}9\n", "10 11 12 13 ".repeat(9), if odd { "5 4 " } else { "4 5 " });
     let mote: String = (0..200).map(|index| round(index == 70)).collect();
     let listed = Folder::with(&[("mote", &mote)]).out("anomalies mote --top 1");
-    let row = listed.lines().find(|line| line.contains("13 5 4 9")).unwrap();
+    let row = listed.lines().rfind(|line| line.contains("13 5 4 9")).unwrap();
     assert!(row.contains("… 1") && row.len() < 100, "{row}");
 }

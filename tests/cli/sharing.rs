@@ -116,7 +116,7 @@ fn a_baseline_bundle_brings_its_data_and_nothing_else() {
 }
 
 #[test]
-fn a_stored_log_shares_its_templates_with_a_baseline_or_says_that_it_cannot() {
+fn a_stored_log_shares_its_templates_with_a_baseline() {
     let log = |values: usize| -> String {
         (0..90)
             .map(|n| format!("I ({n}0) app: wake\nI ({n}5) app: queue len={}\n", n % values))
@@ -129,7 +129,9 @@ fn a_stored_log_shares_its_templates_with_a_baseline_or_says_that_it_cannot() {
         folder.json("anomalies whole --baseline good"),
         folder.json("anomalies new --baseline good")
     );
-    assert!(folder.run("anomalies bare --baseline good").err.contains("read apart"));
+    let groups =
+        |input| folder.json(&format!("anomalies {input} --baseline good"))["groups"].clone();
+    assert_eq!(groups("bare"), groups("new"));
 }
 
 #[test]

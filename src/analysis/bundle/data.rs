@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 use super::phrases::{self, Folded, Phrase, Streams, Token};
 use super::{Contents, Error, parts};
 use crate::trace::limits::Limit;
-use crate::trace::{Builder, Event, Label, Marks, Name, RawLines, Run, Trace};
+use crate::trace::{Builder, Event, Events, Label, Marks, Name, RawLines, Run, Source, Trace};
 
 pub const EVENTS: Limit = Limit { most: 250_000_000, of: "events in a link or bundle" };
 const RUNS: Limit = Limit { most: 2_000_000, of: "runs in a link or bundle" };
@@ -113,19 +113,48 @@ impl MarkColumns {
     }
 }
 
-pub fn encode(trace: &Trace, contents: Contents) -> Result<Vec<u8>, Error> {
+/// The texts of the columns.
+pub struct Texts {
+    pub names: Vec<String>,
+    /// The sources' names, then the runs'.
+    pub paths: Vec<String>,
+    /// By source, one a line.
+    pub warnings: Vec<String>,
+}
+
+/// `edit` may change the texts, given the bodies that use the names.
+pub fn encode(
+    whole: &Trace,
+    contents: Contents,
+    edit: impl FnOnce(&mut Texts, &[Events]),
+) -> Result<Vec<u8>, Error> {
+    // The events of logs are made again from their tables.
+    let without_logs = whole.logs().next().map(|_| whole.rebuilt(false)).transpose()?;
+    let trace = without_logs.as_ref().unwrap_or(whole);
     EVENTS.check(trace.event_count())?;
-    RUNS.check(trace.runs.len().max(trace.sources.len()) as u64)?;
-    let sources = trace.sources.iter().map(|source| StoredSource {
-        name: source.name.clone(),
+    RUNS.check(trace.runs.len().max(whole.sources.len()) as u64)?;
+    let paths = whole.sources.iter().map(|it| &it.name).chain(trace.runs.iter().map(|it| &it.name));
+    let warnings =
+        |source: &Source| source.warnings.iter().map(|it| it.replace('\n', " ") + "\n").collect();
+    let mut texts = Texts {
+        names: trace.names.iter().map(|(_, text)| text.into()).collect(),
+        paths: paths.cloned().collect(),
+        warnings: whole.sources.iter().map(warnings).collect(),
+    };
+    edit(&mut texts, &trace.bodies);
+    let run_names = texts.paths.split_off(whole.sources.len());
+    let sources = izip!(&whole.sources, texts.paths, texts.warnings);
+    let sources = sources.map(|(source, name, warnings)| StoredSource {
+        name,
         format: source.format.clone(),
-        warnings: source.warnings.iter().map(|warning| warning.replace('\n', " ") + "\n").collect(),
+        warnings,
         bad_frames: source.bad_frames,
         runs: 0,
         raw: if contents.raw_lines { source.raw.text() } else { Vec::new() },
     });
     let mut columns = Columns {
-        names: trace.names.iter().map(|(_, text)| text.into()).collect(),
+        names: texts.names,
+        run_names,
         sources: sources.collect(),
         bodies: phrases::encode(&trace.bodies),
         ..Columns::default()
@@ -133,7 +162,6 @@ pub fn encode(trace: &Trace, contents: Contents) -> Result<Vec<u8>, Error> {
     let (mut used_bodies, no_times) = (0, Marks::default());
     for run in &trace.runs {
         columns.sources[run.source].runs += 1;
-        columns.run_names.push(run.name.clone());
         columns
             .run_labels
             .push(LABELS.iter().take_while(|&&label| label != run.label).count() as u8);
@@ -143,7 +171,7 @@ pub fn encode(trace: &Trace, contents: Contents) -> Result<Vec<u8>, Error> {
         columns.times.push(if contents.times { &run.times } else { &no_times }, 0);
         columns.lines.push(&run.lines, trace.events(run).len() as i64);
     }
-    parts::write(trace, contents, postcard::to_stdvec(&columns)?)
+    parts::write(whole, contents, postcard::to_stdvec(&columns)?)
 }
 
 pub fn decode(bytes: &[u8]) -> Result<Trace, Error> {
@@ -192,7 +220,7 @@ pub fn decode(bytes: &[u8]) -> Result<Trace, Error> {
     }
     let mut trace = builder.finish();
     parts::read(rest, &mut trace)?;
-    Ok(trace)
+    Ok(trace.with_views()?)
 }
 
 fn replay(builder: &mut Builder, token: Token) -> Result<(), Error> {
@@ -244,7 +272,7 @@ mod tests {
         let mut trace = trace(&runs);
         trace.runs[2].failure_mut().add_frame("a.c:3");
         trace.program.add_hash("a.c", [7; 32]);
-        let bytes = encode(&trace, Contents::ALL).unwrap();
+        let bytes = encode(&trace, Contents::ALL, |_, _| ()).unwrap();
         let mut random = fastrand::Rng::with_seed(7);
         let mut refused = 0;
         for _ in 0..20_000 {

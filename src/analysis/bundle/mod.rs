@@ -5,8 +5,10 @@
 
 mod data;
 mod faults;
+mod logs;
 mod parts;
 mod phrases;
+mod privacy;
 mod section;
 #[cfg(test)]
 mod tests;
@@ -131,8 +133,13 @@ impl Sections {
         digest: Option<String>,
         contents: Contents,
     ) -> Result<Self, Error> {
-        let head = serde_json::to_vec(&Head { state: state.clone(), digest })?;
-        Ok(Self { head, data: data::encode(trace, contents)? })
+        let mut state = state.clone();
+        let data = data::encode(trace, contents, |texts, bodies| {
+            if !contents.raw_lines {
+                privacy::redact(texts, bodies, &mut state);
+            }
+        })?;
+        Ok(Self { head: serde_json::to_vec(&Head { state, digest })?, data })
     }
 
     pub fn pack(&self) -> Result<Vec<u8>, Error> {
@@ -185,6 +192,9 @@ impl Analysis<'_> {
             }),
             _ => false,
         };
-        Contents { times: contents.times || by_time, ..contents }
+        Contents {
+            times: contents.times || by_time || self.trace.logs().next().is_some(),
+            ..contents
+        }
     }
 }

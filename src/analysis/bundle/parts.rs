@@ -3,7 +3,7 @@
 //!
 //! To store something new, add a row to [`PARTS`]. A released part's name and layout never change.
 
-use super::{Contents, Error, faults};
+use super::{Contents, Error, faults, logs};
 use crate::trace::Trace;
 
 struct Part {
@@ -18,6 +18,8 @@ struct Part {
 const PARTS: &[Part] = &[
     Part { name: "failures", write: faults::write_failures, read: faults::read_failures },
     Part { name: "hashes", write: faults::write_hashes, read: faults::read_hashes },
+    Part { name: "logs", write: logs::write_tables, read: logs::read_tables },
+    Part { name: "cut", write: logs::write_cut, read: logs::read_cut },
 ];
 
 /// Appends the parts that `trace` has to `bytes`.

@@ -66,7 +66,7 @@ proptest! {
         nu in 0.001..1.0,
     ) {
         let trace = built(&names, runs);
-        let verdicts = vec![Verdict { events: names, answer: Some(Answer::Bug), note: note.clone() }];
+        let verdicts = vec![Verdict { events: names, answer: Some(Answer::Bug), note: note.clone(), ..Verdict::default() }];
         let mut state = State { title: note, view: View::Map, verdicts, ..State::default() };
         state.settings.anomalies.nu = nu;
         let digest = Some("0123".to_string());

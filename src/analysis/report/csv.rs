@@ -58,11 +58,33 @@ fn table(outcome: &Outcome) -> (&'static str, Vec<Value>) {
             ("run,label,score", rows.collect())
         }
         Outcome::Anomalies(review) => {
-            let rows = review.groups.iter().map(|it| {
-                let (first, events) = (it.segments.first(), it.events.join(" | "));
-                json!([it.rank, it.score, it.count, first, events, it.reason, it.answer, it.note])
+            let findings = review.findings.iter().map(|it| {
+                json!([
+                    it.rank,
+                    null,
+                    it.count,
+                    null,
+                    null,
+                    it.summary,
+                    it.answer,
+                    it.note,
+                    it.kind,
+                    it.severity,
+                    it.file,
+                    it.line,
+                    it.time,
+                    it.text
+                ])
             });
-            ("rank,score,count,first_segment,events,reason,verdict,note", rows.collect())
+            let groups = review.groups.iter().map(|it| {
+                let (first, events) = (it.segments.first(), it.events.join(" | "));
+                json!([
+                    it.rank, it.score, it.count, first, events, it.reason, it.answer, it.note,
+                    "segment", null, null, null, null, null
+                ])
+            });
+            let header = "rank,score,count,first_segment,events,reason,verdict,note,kind,severity,file,line,time,text";
+            (header, findings.chain(groups).collect())
         }
     }
 }
@@ -70,11 +92,13 @@ fn table(outcome: &Outcome) -> (&'static str, Vec<Value>) {
 fn field(value: &Value) -> String {
     match value {
         Value::Null => String::new(),
-        // A spreadsheet would run such text as a formula; the apostrophe keeps it text.
-        Value::String(text) if text.trim_start().starts_with(['=', '+', '-', '@']) => {
-            format!("'{}", printable(text))
-        }
-        Value::String(text) => printable(text).into(),
+        Value::String(text) => as_text(text),
         other => other.to_string(),
     }
+}
+
+/// A spreadsheet would run some text as a formula; an apostrophe keeps it text.
+pub fn as_text(text: &str) -> String {
+    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']);
+    format!("{}{}", if is_formula { "'" } else { "" }, printable(text))
 }

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::{Block, Cell};
 use crate::words::printable;
 
-pub fn write(blocks: &[Block], warnings: &[&String]) -> String {
+pub fn write(blocks: &[Block], warnings: &[String]) -> String {
     let warnings = warnings.iter().map(|warning| format!("> {}", sentence(warning)));
     let parts = warnings.chain(blocks.iter().map(block)).filter(|part| !part.is_empty());
     parts.map(|part| part + "\n").join("\n")
@@ -22,6 +22,7 @@ fn block(block: &Block) -> String {
             let rows = rows.iter().map(|row| row.iter().map(cell).join(" | "));
             head.into_iter().chain(rows).map(|row| format!("| {row} |")).join("\n")
         }
+        Block::Lines(lines) if lines.is_empty() => String::new(),
         Block::Lines(lines) => {
             // A fence is longer than any run of backticks inside it.
             let runs = lines.iter().flat_map(|line| line.split(|letter| letter != '`'));

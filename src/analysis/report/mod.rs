@@ -1,17 +1,22 @@
 //! Results for people and other tools. Names are the user's, so each format keeps them mere text.
+//! Markdown and SARIF are made to be passed on, so they hold nothing private.
 
 mod blocks;
 mod csv;
 mod markdown;
 mod sarif;
+mod table;
 
 pub use blocks::{
     Block, Cell, blocks, comparison_blocks, detail_blocks, finding_blocks, listing_block,
+    overview_blocks,
 };
 use serde::{Deserialize, Serialize};
+pub use table::write_table;
 use ts_rs::TS;
 
 use super::{Analysis, Outcome, Result};
+use crate::redact::Redactor;
 use crate::trace::Location;
 
 /// How many entries of a ranking a person is shown, unless they ask for more.
@@ -42,7 +47,14 @@ impl Analysis<'_> {
             |text: serde_json::Result<String>| text.expect("results have string keys") + "\n";
         Ok(match format {
             Export::Json => json(serde_json::to_string(outcome)),
-            Export::Markdown => markdown::write(&blocks(outcome), &outcome.warnings()),
+            Export::Markdown => {
+                let mut redactor = Redactor::default();
+                let warnings: Vec<String> =
+                    outcome.warnings().into_iter().map(|it| redactor.text(it).into()).collect();
+                let mut blocks = blocks(outcome);
+                blocks.iter_mut().for_each(|block| block.redact(&mut redactor));
+                markdown::write(&blocks, &warnings)
+            }
             Export::Csv => csv::write(outcome),
             Export::Sarif => json(serde_json::to_string_pretty(&sarif::log(self, outcome)?)),
         })

@@ -1,28 +1,50 @@
 //! SARIF 2.1.0, which code hosts and editors show as marks in the source.
 
+use std::collections::BTreeMap;
+
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use crate::analysis::{Analysis, Outcome, Result};
+use crate::findings::{Finding, Kind, Severity};
+use crate::redact::Redactor;
 use crate::trace::Location;
+use crate::verdicts::Answer;
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 pub fn log(analysis: &Analysis, outcome: &Outcome) -> Result<Value> {
     let (rule, description, results) = results(analysis, outcome)?;
+    let (mut rules, mut redactor) =
+        (BTreeMap::from([(rule.to_owned(), description.to_owned())]), Redactor::default());
     let results = results.into_iter().map(|mut result| {
-        result["ruleId"] = rule.into();
+        let own = result["ruleId"].as_str().unwrap_or(rule).to_owned();
+        rules
+            .entry(own.clone())
+            .or_insert_with(|| format!("A log shows trouble of the kind `{own}`"));
+        result["ruleId"] = own.into();
+        if let Value::String(text) = &mut result["message"]["text"] {
+            // Brackets would make a link of a name.
+            *text = redactor
+                .sentence(text)
+                .replace('\\', "\\\\")
+                .replace('[', "\\[")
+                .replace(']', "\\]");
+        }
         result
     });
+    let results: Value = results.collect();
+    let rules =
+        rules.iter().map(|(id, text)| json!({ "id": id, "shortDescription": { "text": text } }));
     let driver = json!({
         "name": "tracesift",
         "version": env!("CARGO_PKG_VERSION"),
-        "rules": [{ "id": rule, "shortDescription": { "text": description } }],
+        "rules": rules.collect::<Value>(),
     });
     Ok(json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
-        "runs": [{ "tool": { "driver": driver }, "results": results.collect::<Value>() }],
+        "runs": [{ "tool": { "driver": driver }, "results": results }],
     }))
 }
 
@@ -88,21 +110,59 @@ fn results(
         }
         Outcome::Anomalies(review) => {
             let anomalies = analysis.anomalies()?;
-            let results = review.groups.iter().filter_map(|group| {
-                let at = anomalies.detail(analysis.trace(), group.id, 0)?.occurrence;
-                let line = at.line.and_then(|line| line.try_into().ok());
-                let location = line.map(|line| Location { file: at.source, line, last_line: line });
-                let segment = format!("segment {}", at.segment);
-                Some(result(group.rank == 1, &group.reason, place(&segment, &location)))
+            let findings = review
+                .findings
+                .iter()
+                .filter(|it| it.kind != Kind::Order || it.severity > Severity::Low);
+            let groups = review.groups.iter().filter(|group| {
+                review.summary.fits && !findings.clone().any(|it| it.group == Some(group.id))
             });
-            ("anomaly", "This segment is unlike the others", results.collect())
+            let results = groups.filter_map(|group| {
+                let at = anomalies.detail(analysis.trace(), group.id, 0)?.occurrence;
+                let location = line_of(&at.source, at.line.unwrap_or(1));
+                let segment = format!("segment {}", at.segment);
+                Some(result(
+                    group.rank == 1 && findings.clone().next().is_none(),
+                    &group.reason,
+                    place(&segment, &location),
+                ))
+            });
+            (
+                "anomaly",
+                "This segment is unlike the others",
+                findings.clone().map(finding).chain(results).collect(),
+            )
         }
     })
 }
 
+fn finding(it: &Finding) -> Value {
+    let text = format!(
+        "{}{}\n{}",
+        it.time.as_ref().map(|time| format!("At {time}: ")).unwrap_or_default(),
+        it.summary,
+        it.text
+    );
+    let mut result = result(false, &text, place(&it.kind.name(), &line_of(&it.file, it.line)));
+    result["ruleId"] = it.kind.name().into();
+    result["occurrenceCount"] = it.count.into();
+    result["level"] = match it.severity {
+        _ if it.answer == Some(Answer::Benign) => "note",
+        Severity::High => "error",
+        Severity::Medium => "warning",
+        Severity::Low => "note",
+    }
+    .into();
+    result
+}
+
+fn line_of(file: &str, line: u64) -> Option<Location> {
+    let (mut file, line) = (file.to_owned(), u32::try_from(line).unwrap_or(1).max(1));
+    Redactor::default().apply_to_addresses(&mut file);
+    Some(Location { file, line, last_line: line })
+}
+
 fn result(first: bool, text: &str, place: Value) -> Value {
-    // Brackets would make a link of a name.
-    let text = text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");
     let level = if first { "warning" } else { "note" };
     json!({ "level": level, "message": { "text": text }, "locations": [place] })
 }

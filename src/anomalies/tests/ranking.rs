@@ -93,6 +93,7 @@ fn verdicts_survive_more_data_new_names_and_ignored_events() {
         events: events.split(' ').map(String::from).collect(),
         answer: Some(answer),
         note: note.into(),
+        ..Verdict::default()
     };
     let verdicts = [
         verdict("1 2 3 4 6 9", Answer::Bug, ""),
@@ -105,7 +106,7 @@ fn verdicts_survive_more_data_new_names_and_ignored_events() {
     let mut anomalies = Anomalies::new(&sequences(&healthy(6, 900)), &settings, QUIET).unwrap();
     anomalies.review(&verdicts);
     let ReviewTally { bugs, benign, unmatched, .. } = anomalies.tally();
-    assert_eq!((bugs, benign, unmatched), (0, 1, 1));
+    assert_eq!((bugs, benign, unmatched), (1, 0, 1));
     let query = GroupQuery { filter: "only A".into(), ..Default::default() };
     let noted = anomalies.groups(&query).groups.remove(0);
     assert_eq!(noted.events, ["1", "lock", "3", "4", "6", "9"]);

@@ -1,18 +1,16 @@
-//! Turns a device's lines into events.
+//! Decides what each of a device's lines is: a message, trace points, a banner, noise or a loss.
 
 use std::mem::take;
 
-use foldhash::HashMap;
-
-use super::node::{Clock, Node};
-use super::prefixes::{Prefixed, Role};
-use super::templates::Messages;
-use super::{Kind, sequence, terminal, words};
-use crate::read::Error;
+use super::sequence;
+use super::sink::Sink;
+use super::terminal::{self, Terminal};
+use crate::log::{Look, Manner};
+use crate::read::error::Error;
 use crate::read::job::{Flaw, Job};
-use crate::trace::{Event, Name};
+use crate::read::prefix::{Layout, Prefixed, Record, Role, Survey};
+use crate::trace::Event;
 
-const NOISE: Flaw = Flaw { verb: "Skipped", noun: "line", detail: "of boot or terminal noise" };
 const GARBAGE: Flaw = Flaw { verb: "Skipped", noun: "line", detail: "of unreadable bytes" };
 const TITLE: Flaw =
     Flaw { verb: "Skipped", noun: "line", detail: "of text before the first trace point" };
@@ -23,12 +21,26 @@ const BAD_TIME: Flaw = Flaw {
     noun: "line",
     detail: "whose time is not like 2025-03-01 10:00:00.120, 10:00:00.120, 1.25 (s) or 1250 (ms)",
 };
+/// More lines than these above the first prefix are the log itself.
+const LONGEST_TITLE: u64 = 3;
+
+/// What a device's lines hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// Trace points, many to a line. Among them, a line of text is a message.
+    Sequence,
+    /// Trace points that may be words.
+    NamedPoints,
+    /// Free text, one event a line.
+    Log,
+}
 
 /// A line as it came from a port.
 #[derive(Clone, Copy)]
 pub struct Line<'a> {
     pub text: &'a [u8],
-    pub port: Option<Name>,
+    /// The node of a live port.
+    pub port: Option<u32>,
     pub host_time: Option<i64>,
     /// Bytes were lost just before it.
     pub cut_start: bool,
@@ -38,7 +50,7 @@ pub struct Line<'a> {
 
 /// How many lines of each sort there were.
 #[derive(Clone, Copy, Default)]
-pub struct Tally {
+pub struct LineCounts {
     pub numbers: u64,
     pub texts: u64,
     pub prefixed: u64,
@@ -46,263 +58,216 @@ pub struct Tally {
     pub unmatched: u64,
 }
 
-pub struct Console<'a, 'p> {
-    pub job: &'a mut Job<'p>,
+pub struct Console {
+    pub sink: Sink,
     kind: Kind,
-    /// The lines are named trace points, not numbers among which text is a message.
-    named_points: bool,
-    /// Most lines have a prefix, and none has come yet, so any other line is a title.
-    pub awaits_prefix: bool,
-    tally: Tally,
-    number: u64,
-    clock: Clock,
-    messages: Messages,
-    points: sequence::Points,
-    /// The node that the line in hand belongs to, and its state.
-    name: Option<Name>,
-    node: Node,
-    other_nodes: HashMap<Option<Name>, Node>,
-    shown: Vec<u8>,
+    layout: Layout,
+    /// Present while the start of a log is read to learn its layout.
+    pub survey: Option<Box<Survey>>,
+    /// How many more lines without a prefix would be a title. None are where most lines have none.
+    title_lines: u64,
+    pub counts: LineCounts,
+    terminal: Option<Box<Terminal>>,
 }
 
-impl<'a, 'p> Console<'a, 'p> {
-    pub fn new(job: &'a mut Job<'p>, kind: Kind, named_points: bool) -> Self {
-        let run = job.ensure_run();
-        (run.sequence, run.cut_ends) = (kind == Kind::Sequence, kind == Kind::Log);
-        let (tally, number, clock, messages, points, name, node, other_nodes, shown) =
-            Default::default();
-        Self {
-            job,
-            kind,
-            named_points,
-            awaits_prefix: false,
-            tally,
-            number,
-            clock,
-            messages,
-            points,
-            name,
-            node,
-            other_nodes,
-            shown,
-        }
-    }
-
-    pub fn line_number(&self) -> u64 {
-        self.number
-    }
-
-    pub fn finish(self) -> Tally {
-        self.tally
+impl Console {
+    pub fn new(job: Job, kind: Kind, layout: Layout, may_have_title: bool) -> Self {
+        let sink = Sink::new(job, kind != Kind::Log);
+        let title_lines = if may_have_title { LONGEST_TITLE } else { 0 };
+        let (survey, counts, terminal) = Default::default();
+        Self { sink, kind, layout, survey, title_lines, counts, terminal }
     }
 
     /// Bytes of this port were lost.
-    pub fn gap(&mut self, port: Option<Name>, host_time: Option<i64>) -> Result<(), Error> {
-        if port.is_some() {
-            self.switch_to(port);
-        }
-        host_time.inspect(|&time| self.job.builder.at_time(time));
-        self.push(Event::Gap)
+    pub fn gap(&mut self, port: Option<u32>, host_time: Option<i64>) -> Result<(), Error> {
+        self.sink.place(&Prefixed::default(), port, host_time)?;
+        self.sink.gap()
     }
 
     pub fn line(&mut self, line: Line) -> Result<(), Error> {
-        self.number += 1;
+        self.sink.line += 1;
         let text = line.text.strip_suffix(b"\r").unwrap_or(line.text);
-        if self.kind == Kind::Sequence
-            && self.job.choices.pattern.is_none()
-            && sequence::is_bare(text)
-        {
-            self.job.builder.source().raw.push(text);
-            self.place(line, &Prefixed::default())?;
-            self.tally.numbers += u64::from(sequence::points(text).next().is_some());
+        if self.kind != Kind::Log && self.sink.job.pattern.is_none() && sequence::is_bare(text) {
+            self.sink.job.builder.source().raw.push(text);
+            self.sink.place(&Prefixed::default(), line.port, line.host_time)?;
+            self.counts.numbers += u64::from(sequence::points(text).next().is_some());
             return self.points(text, line);
         }
         if terminal::is_plain(text) {
-            self.job.builder.source().raw.push(text);
+            self.sink.job.builder.source().raw.push(text);
             return if text.is_empty() { Ok(()) } else { self.shown_line(Line { text, ..line }) };
         }
-        let mut shown = take(&mut self.shown);
-        terminal::show(text, &mut shown);
-        self.job.builder.source().raw.push(&shown);
+        let mut terminal = self.terminal.take().unwrap_or_default();
+        let shown = terminal.show(text);
+        self.sink.job.builder.source().raw.push(shown);
         let mut pieces = shown.split(|&byte| byte == b'\r').filter(|it| !it.is_empty()).peekable();
         let mut cut_start = line.cut_start;
         while let Some(text) = pieces.next() {
             let cut_end = line.cut_end && pieces.peek().is_none();
             self.shown_line(Line { text, cut_start: take(&mut cut_start), cut_end, ..line })?;
         }
-        self.shown = shown;
+        self.terminal = Some(terminal);
         Ok(())
     }
 
+    #[inline]
     fn shown_line(&mut self, line: Line) -> Result<(), Error> {
+        let (record, mended);
         let mut fields = Prefixed::bare(line.text.trim_ascii_start());
-        if let Some(pattern) = &self.job.choices.pattern {
-            let Some(found) = pattern.fit(line.text) else {
-                self.tally.unmatched += 1;
-                return self.skip(UNMATCHED);
+        if let Some(pattern) = &self.sink.job.pattern {
+            let (found, has_time) = (pattern.fit(line.text), pattern.has_time());
+            let Some(found) = found else {
+                self.counts.unmatched += 1;
+                self.note(UNMATCHED);
+                return self.aside(fields.text, line);
             };
-            self.tally.matched += 1;
-            if pattern.has_time() && found.stamp.is_none() {
-                self.job.note(BAD_TIME, 1, Some(self.number));
+            self.counts.matched += 1;
+            if has_time && found.stamp.is_none() {
+                self.note(BAD_TIME);
             }
             fields = found;
+        } else if fields.text.starts_with(b"{\"")
+            && let Some(parsed) = Record::parse(fields.text)
+        {
+            record = parsed;
+            fields = record.fields();
         }
-        let mut fields = fields.strip();
-        if self.awaits_prefix && !fields.known {
-            return self.skip(PREAMBLE);
+        if let Some(survey) = &mut self.survey {
+            survey.see(&fields.strip_listed());
         }
-        self.awaits_prefix &= fields.role == Role::Host;
-        self.tally.prefixed += u64::from(fields.known);
-        self.place(line, &fields)?;
-        let mended;
-        if self.node.debris.is_in(fields.text) {
-            mended = self.node.debris.mend(fields.text);
-            fields = Prefixed::bare(&mended).strip();
+        let mut fields = fields.strip(&self.layout);
+        if self.title_lines > 0 && !fields.known {
+            self.title_lines -= 1;
+            self.note(PREAMBLE);
+            return self.aside(fields.text, line);
+        }
+        self.title_lines *= u64::from(fields.role == Role::Host);
+        self.counts.prefixed += u64::from(fields.known);
+        self.sink.place(&fields, line.port, line.host_time)?;
+        if self.sink.node().debris.is_in(fields.text) {
+            mended = self.sink.node().debris.mend(fields.text);
+            fields = Prefixed::bare(&mended).strip(&self.layout);
         }
         let mut line = Line { cut_start: line.cut_start && !fields.known, ..line };
         while let Some(second) = fields.split_glued() {
             self.message(&fields, Line { cut_end: false, ..line })?;
-            (fields, line.cut_start) = (Prefixed::bare(second).strip(), false);
+            (fields, line.cut_start) = (Prefixed::bare(second).strip(&self.layout), false);
         }
         self.message(&fields, line)
     }
 
-    /// Moves to the line's node and time.
-    fn place(&mut self, line: Line, fields: &Prefixed) -> Result<(), Error> {
-        let name = match (line.port, fields.node) {
-            (Some(port), Some(node)) => {
-                let name = [self.job.builder.names()[port].as_bytes(), node].join(&b'/');
-                Some(self.job.name(&name)?)
-            }
-            (None, Some(node)) => Some(self.job.name(node)?),
-            (port, None) => port.or(self.name),
-        };
-        self.switch_to(name);
-        if fields.role == Role::Boot {
-            self.reboot()?;
-            self.node.boot();
-        }
-        if self.node.uptime_fell(fields.uptime) {
-            self.reboot()?;
-        }
-        let time = self.clock.time(&mut self.node, fields.stamp, fields.uptime, line.host_time);
-        time.inspect(|&time| self.job.builder.at_time(time));
-        Ok(())
-    }
-
-    fn switch_to(&mut self, name: Option<Name>) {
-        if name != self.name {
-            let node = self.other_nodes.remove(&name).unwrap_or_default();
-            self.other_nodes.insert(self.name, std::mem::replace(&mut self.node, node));
-            self.name = name;
-        }
-    }
-
-    /// A node's first boot is not a reboot, and one boot's many signs are marked once.
-    fn reboot(&mut self) -> Result<(), Error> {
-        if self.node.running {
-            self.push(Event::Reboot)?;
-        }
-        self.node.running = false;
-        Ok(())
-    }
-
+    #[inline]
     fn message(&mut self, fields: &Prefixed, mut line: Line) -> Result<(), Error> {
-        match fields.role {
-            Role::Start if self.node.running => return self.push(Event::Gap),
-            Role::Start => self.job.ensure_run().cut_ends = true,
+        let is_running = self.sink.node().life.running;
+        let look = match fields.role {
+            Role::Start if is_running => return self.sink.gap(),
+            Role::Start => {
+                self.sink.job.ensure_run().cut_ends = true;
+                Look::Host
+            }
             // The simulator's script wrote it, not a device that tests itself.
-            Role::Verdict(label) if self.name != line.port && fields.node.is_none() => {
-                self.job.ensure_run().label = Some(label)
+            Role::Verdict(label)
+                if self.sink.node_number != line.port.unwrap_or(0) && fields.node.is_none() =>
+            {
+                self.sink.job.ensure_run().label = Some(label);
+                Look::Host
             }
-            Role::Boot | Role::Host => return self.skip(NOISE),
-            Role::Booting if !self.node.running => return self.skip(NOISE),
+            Role::Boot(_) => Look::Banner,
+            Role::Host => Look::Host,
+            Role::Booting if !is_running => Look::StartUp,
             _ => {
-                let mut text = fields.text;
-                while let Some((before, after)) = sequence::split_at_loss(text) {
-                    self.content(
-                        fields.module,
-                        &[before, b" "].concat(),
-                        Line { cut_end: true, ..line },
-                    )?;
-                    self.push(Event::Gap)?;
-                    (text, line.cut_start) = (after, false);
+                let mut fields = *fields;
+                while let Some((before, after)) = sequence::split_at_loss(fields.text) {
+                    let before = Prefixed { text: &[before, b" "].concat(), ..fields };
+                    self.content(&before, Line { cut_end: true, ..line })?;
+                    self.sink.gap()?;
+                    (fields.text, line.cut_start) = (after, false);
                 }
-                return self.content(fields.module, text, line);
+                return self.content(&fields, line);
             }
-        }
-        Ok(())
+        };
+        self.row(fields, look, false)
     }
 
-    fn content(&mut self, module: &[u8], text: &[u8], line: Line) -> Result<(), Error> {
-        if self.kind == Kind::Log {
-            let is_whole = !line.cut_start && !line.cut_end;
-            return if is_whole { self.log_message(module, text) } else { Ok(()) };
+    #[inline]
+    fn content(&mut self, fields: &Prefixed, line: Line) -> Result<(), Error> {
+        if self.kind != Kind::Log {
+            return self.among_points(fields, line);
         }
-        let whole = sequence::whole_points(text, line.cut_start, line.cut_end);
+        // A spreadsheet saves an empty row as its separators.
+        if fields.text.iter().all(|&byte| sequence::is_separator(byte)) {
+            return Ok(());
+        }
+        self.counts.texts += 1;
+        let look = if line.cut_start || line.cut_end { Look::Fragment } else { Look::Message };
+        self.row(
+            fields,
+            look,
+            !fields.known && line.text.starts_with(b" ") || line.text.starts_with(b"\t"),
+        )
+    }
+
+    fn among_points(&mut self, fields: &Prefixed, line: Line) -> Result<(), Error> {
+        let whole = sequence::whole_points(fields.text, line.cut_start, line.cut_end);
         let (numbers, others) = sequence::points(whole).fold((0, 0), |(numbers, others), point| {
             if sequence::is_integer(point) { (numbers + 1, others) } else { (numbers, others + 1) }
         });
         if whole.starts_with(b"#") || whole.starts_with(b"//") {
             return Ok(());
         }
-        self.tally.numbers += u64::from(numbers > 0 && others == 0);
-        self.tally.texts += u64::from(others > 0);
+        self.counts.numbers += u64::from(numbers > 0 && others == 0);
+        self.counts.texts += u64::from(others > 0);
         if !terminal::is_plain(whole) && terminal::garbage(whole).next().is_some() {
-            if self.node.running {
-                self.push(Event::Gap)?;
-                self.push(Event::LineEnd)?;
+            self.note(GARBAGE);
+            if self.sink.node().life.running {
+                self.sink.gap()?;
+                self.sink.event(Event::LineEnd)?;
             }
-            return self.skip(GARBAGE);
+        } else if self.kind == Kind::NamedPoints
+            || others == 0
+            || numbers > others && self.counts.numbers > 0
+        {
+            self.points(fields.text, line)?;
+        } else if self.counts.numbers == 0 {
+            self.note(TITLE);
+            self.row(fields, Look::Aside, false)?;
+        } else if !line.cut_start && !line.cut_end {
+            self.sink.text_event(fields.module, fields.text.trim_ascii(), fields.level)?;
         }
-        if self.named_points || others == 0 || numbers > others && self.tally.numbers > 0 {
-            self.points(text, line)
-        } else if self.tally.numbers == 0 {
-            self.skip(TITLE)
-        } else if line.cut_start || line.cut_end {
-            Ok(())
-        } else {
-            self.log_message(module, text)?;
-            self.push(Event::LineEnd)
-        }
-    }
-
-    fn points(&mut self, text: &[u8], line: Line) -> Result<(), Error> {
-        let whole = sequence::whole_points(text, line.cut_start, line.cut_end);
-        if let [first, rest @ ..] = self.points.of_line(whole, self.job)? {
-            self.node.push(Event::Point(*first), self.name, self.number, &mut self.job.builder)?;
-            rest.iter().try_for_each(|&point| self.job.builder.point(point))?;
-        }
-        let any = line.cut_start || self.node.in_line;
-        if any && !line.cut_end { self.push(Event::LineEnd) } else { Ok(()) }
-    }
-
-    fn log_message(&mut self, module: &[u8], text: &[u8]) -> Result<(), Error> {
-        let text = text.trim_ascii();
-        // A spreadsheet saves an empty row as its separators.
-        if text.iter().all(|&byte| sequence::is_separator(byte)) {
-            return Ok(());
-        }
-        self.tally.texts += u64::from(self.kind == Kind::Log);
-        if words::is_hex_dump(text) {
-            return Ok(());
-        }
-        match words::readable(text) {
-            Some(text) => {
-                let name = self.messages.name(module, &text, self.job)?;
-                self.push(Event::Point(name))
-            }
-            None => self.skip(GARBAGE),
-        }
-    }
-
-    fn skip(&mut self, why: Flaw) -> Result<(), Error> {
-        self.job.note(why, 1, Some(self.number));
         Ok(())
     }
 
     #[inline]
-    fn push(&mut self, event: Event) -> Result<(), Error> {
-        Ok(self.node.push(event, self.name, self.number, &mut self.job.builder)?)
+    fn points(&mut self, text: &[u8], line: Line) -> Result<(), Error> {
+        self.sink.points(sequence::whole_points(text, line.cut_start, line.cut_end))?;
+        let any = line.cut_start || self.sink.node().in_line;
+        if any && !line.cut_end { self.sink.event(Event::LineEnd) } else { Ok(()) }
+    }
+
+    /// A line that is no part of the log as the user sees it.
+    fn aside(&mut self, text: &[u8], line: Line) -> Result<(), Error> {
+        self.sink.place(&Prefixed::default(), line.port, line.host_time)?;
+        self.row(&Prefixed::bare(text), Look::Aside, false)
+    }
+
+    #[inline]
+    fn row(&mut self, fields: &Prefixed, look: Look, indented: bool) -> Result<(), Error> {
+        let manner = Manner { level: fields.level, look, indented };
+        let text = fields.text.trim_ascii();
+        // What is left of a colour whose escape was lost.
+        let text = text
+            .strip_suffix(b"[0m")
+            .map_or(text, |it| it.strip_suffix("␛".as_bytes()).unwrap_or(it));
+        match terminal::readable(text) {
+            Some(text) => self.sink.row(fields.module, &text, manner),
+            None => {
+                self.note(GARBAGE);
+                self.sink.row(&[], text, Manner { look: Look::Fragment, ..manner })
+            }
+        }
+    }
+
+    fn note(&mut self, flaw: Flaw) {
+        self.sink.job.note(flaw, 1, Some(self.sink.line));
     }
 }

@@ -5,9 +5,10 @@ use std::mem::take;
 use super::console::{Console, Line};
 use super::terminal;
 use super::tinyos::{self, Deframer, Packet};
+use crate::read::error::Error;
 use crate::read::job::Flaw;
-use crate::read::{Error, lines};
-use crate::trace::{Name, limits};
+use crate::read::lines;
+use crate::trace::limits;
 
 const BAD_FRAME: Flaw =
     Flaw { verb: "Dropped", noun: "frame", detail: "that failed the check; each is a gap" };
@@ -35,7 +36,7 @@ pub struct Port {
 
 /// The port's text, once unwrapped.
 struct Text {
-    port: Option<Name>,
+    port: Option<u32>,
     host_time: Option<i64>,
     line_end: u8,
     /// The start of a line.
@@ -44,8 +45,8 @@ struct Text {
 }
 
 impl Port {
-    /// `name` is that of a live port, and `head` is its first bytes.
-    pub fn new(name: Option<Name>, head: &[u8], framing: Option<Framing>) -> Self {
+    /// `node` is that of a live port, and `head` is its first bytes.
+    pub fn new(node: Option<u32>, head: &[u8], framing: Option<Framing>) -> Self {
         let framing = framing.unwrap_or_else(|| match head {
             _ if tinyos::recognises_frames(head) => Framing::TinyOs,
             _ if tinyos::recognises_hex(head) => Framing::Hex,
@@ -54,7 +55,7 @@ impl Port {
         let cr = framing == Framing::Plain && lines::ends_lines_with_cr(head);
         let line_end = if cr { b'\r' } else { b'\n' };
         let text =
-            Text { port: name, host_time: None, line_end, carried: Vec::new(), after_loss: false };
+            Text { port: node, host_time: None, line_end, carried: Vec::new(), after_loss: false };
         let (deframer, hex, garbage) = Default::default();
         Self { framing, deframer, text, hex, garbage }
     }
@@ -100,19 +101,22 @@ impl Port {
         // An editor may leave out a file's last line end. A device does not.
         let is_cut = self.text.port.is_some() || self.framing != Framing::Plain;
         if !self.text.carried.is_empty() {
-            console.job.ensure_run().cut_ends |= is_cut;
-            if !is_cut && console.job.ensure_run().sequence && self.text.carried.ends_with(b" ") {
-                console.job.warn("The last line has no end. If it was cut short, remove it.");
+            console.sink.job.ensure_run().cut_ends |= is_cut;
+            if !is_cut
+                && console.sink.job.ensure_run().sequence
+                && self.text.carried.ends_with(b" ")
+            {
+                console.sink.job.warn("The last line has no end. If it was cut short, remove it.");
             }
             self.text.end_line(&[], is_cut, console)?;
         }
         if let Some(port) = self.text.port.filter(|_| self.garbage.is_mostly()) {
-            let port = &console.job.builder.names()[port];
+            let port = console.sink.table.node_name(port).unwrap_or_default();
             let warning = format!(
                 "Most of what {port} sends is not text. The baud rate is probably wrong: try the \
                  one that the firmware sets, often 115200, 57600 or 9600."
             );
-            console.job.warn(warning);
+            console.sink.job.warn(warning);
         }
         Ok(())
     }
@@ -127,17 +131,17 @@ impl Text {
         }
         self.carried.extend_from_slice(&bytes[start..]);
         let within_limit = limits::LINE_BYTES.check(self.carried.len() as u64);
-        within_limit.map_err(|limit| Error::from(limit).at_line(console.line_number() + 1))
+        within_limit.map_err(|limit| Error::from(limit).at_line(console.sink.line + 1))
     }
 
     fn unwrap(&mut self, packet: Packet, console: &mut Console) -> Result<(), Error> {
         match packet {
             Packet::Printed(text) => return self.feed(text, console),
-            Packet::Other => console.job.note(OTHER_PACKET, 1, None),
-            Packet::Partial => console.job.ensure_run().cut_ends = true,
+            Packet::Other => console.sink.job.note(OTHER_PACKET, 1, None),
+            Packet::Partial => console.sink.job.ensure_run().cut_ends = true,
             Packet::Bad => {
-                console.job.builder.source().bad_frames += 1;
-                console.job.note(BAD_FRAME, 1, None);
+                console.sink.job.builder.source().bad_frames += 1;
+                console.sink.job.note(BAD_FRAME, 1, None);
                 return self.lose(console);
             }
         }
@@ -161,6 +165,6 @@ impl Text {
         let (port, host_time, cut_start) = (self.port, self.host_time, take(&mut self.after_loss));
         let read = console.line(Line { text, port, host_time, cut_start, cut_end });
         self.carried.clear();
-        read.map_err(|error| error.at_line(console.line_number()))
+        read.map_err(|error| error.at_line(console.sink.line))
     }
 }

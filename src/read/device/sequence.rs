@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use crate::read::Error;
+use crate::read::error::Error;
 use crate::read::job::Job;
 use crate::trace::Name;
 
@@ -96,9 +96,14 @@ pub fn whole_points(mut line: &[u8], cut_start: bool, cut_end: bool) -> &[u8] {
     line
 }
 
-/// Splits a line around Zephyr's and the mote probe's `--- 3 messages dropped ---`.
+/// Splits a line around a notice of loss: `--- 3 messages dropped ---` from Zephyr and the mote probe,
+/// `messages dropped: 3` over RTT, or the nRF5 SDK's `Logs dropped (3)`.
+#[inline]
 pub fn split_at_loss(line: &[u8]) -> Option<(&[u8], &[u8])> {
     const END: &[u8] = b" messages dropped ---";
+    if line.starts_with(b"messages dropped:") || line.starts_with(b"Logs dropped (") {
+        return Some((&[], &[]));
+    }
     let end = memchr::memchr_iter(b'-', line).find(|&at| line[..=at].ends_with(END))? + 1;
     let count = line[..end - END.len()].iter().rev().take_while(|it| it.is_ascii_digit()).count();
     let before = line[..end - END.len() - count].strip_suffix(b"--- ")?;

@@ -1,40 +1,77 @@
 //! What a terminal would not show: escape codes, erased text and line noise.
 
-const ESCAPE: u8 = 0x1b;
+use std::borrow::Cow;
 
-/// Writes the line as a terminal shows it into `shown`. Colours go, and so does a prompt that the
-/// cursor is moved back over.
-pub fn show(mut line: &[u8], shown: &mut Vec<u8>) {
-    shown.clear();
-    while let Some(at) = line.iter().position(|byte| matches!(*byte, ESCAPE | 0 | 8 | 0xc2)) {
-        shown.extend_from_slice(&line[..at]);
-        let (back, rest) = match &line[at..] {
-            [ESCAPE, b'[', code @ ..] => {
-                let length = code.iter().take_while(|byte| (0x20..0x40).contains(*byte)).count();
-                let (count, rest) = code.split_at(length);
-                let count = || str::from_utf8(count).ok().and_then(|count| count.parse().ok());
-                match rest {
-                    [b'D', rest @ ..] => (count().unwrap_or(1), rest),
-                    [0x40..0x7f, rest @ ..] | rest => (0, rest),
-                }
-            }
-            [ESCAPE, b'(', _, rest @ ..] | [ESCAPE, b'0'..0x7f, rest @ ..] => (0, rest),
-            // A backspace erases, unless it is one of a run of raw bytes.
-            [8, rest @ ..] => (usize::from(shown.last().is_some_and(u8::is_ascii)), rest),
-            // A no-break space, which text copied from a web page has for every space.
-            [0xc2, 0xa0, rest @ ..] => {
-                shown.push(b' ');
-                (0, rest)
-            }
-            other => {
-                shown.extend(other.first().filter(|&&byte| byte == 0xc2));
-                (0, &other[1..])
-            }
-        };
-        shown.truncate(shown.len().saturating_sub(back));
-        line = rest;
+use crate::log::MASK;
+
+/// Shows lines as a terminal would. Colours go, and so does a prompt that the cursor is moved back over.
+#[derive(Default)]
+pub struct Terminal {
+    parser: vte::Parser,
+    screen: Screen,
+}
+
+#[derive(Default)]
+struct Screen(String);
+
+impl Terminal {
+    pub fn show(&mut self, line: &[u8]) -> &[u8] {
+        /// Ends an unfinished code or letter, which would swallow the next line's start.
+        const CANCEL: u8 = 0x18;
+        self.screen.0.clear();
+        self.parser.advance(&mut self.screen, line);
+        self.parser.advance(&mut self.screen, &[CANCEL]);
+        self.screen.0.strip_suffix(char::from(CANCEL)).unwrap_or(&self.screen.0).as_bytes()
     }
-    shown.extend_from_slice(line);
+}
+
+impl vte::Perform for Screen {
+    #[inline]
+    fn print(&mut self, letter: char) {
+        // Text copied from a web page has a no-break space for every space.
+        self.0.push(if letter == '\u{a0}' { ' ' } else { letter });
+    }
+
+    fn execute(&mut self, byte: u8) {
+        match byte {
+            0 => {}
+            // A backspace erases, unless it is one of a run of raw bytes.
+            8 if self.0.ends_with(|letter: char| letter.is_ascii()) => drop(self.0.pop()),
+            0x80.. => self.0.push(char::REPLACEMENT_CHARACTER),
+            _ => self.0.push(byte.into()),
+        }
+    }
+
+    fn csi_dispatch(&mut self, parameters: &vte::Params, _: &[u8], _: bool, action: char) {
+        if action == 'D' {
+            let count = parameters.iter().flatten().next().map_or(1, |&count| count.max(1));
+            (0..count).for_each(|_| _ = self.0.pop());
+        }
+    }
+}
+
+/// A message that a terminal has shown, with any raw bytes masked, or `None` if it begins in them.
+pub fn readable(text: &[u8]) -> Option<Cow<'_, [u8]>> {
+    let garbage: Vec<_> = if is_plain(text) { Vec::new() } else { garbage(text).collect() };
+    let (Some(&first), Some(&last)) = (garbage.first(), garbage.last()) else {
+        return Some(text.into());
+    };
+    // One odd byte is more likely a degree sign in an old encoding.
+    if first == last && text[first] >= 0xa0 && text.len() > 6 {
+        return Some(text.into());
+    }
+    let is_quote = |byte: &u8| matches!(byte, b'\'' | b'"');
+    let opening =
+        text[..first].windows(2).position(|two| b" =:".contains(&two[0]) && is_quote(&two[1]));
+    let (start, end) = match opening {
+        Some(at) => (at + 2, text[last..].iter().rposition(is_quote)),
+        None => (
+            text[..first].iter().rposition(|&byte| byte == b' ')? + 1,
+            text[last..].iter().position(|&byte| byte == b' '),
+        ),
+    };
+    let end = end.map_or(text.len(), |end| last + end);
+    Some([&text[..start], MASK.as_bytes(), &text[end..]].concat().into())
 }
 
 /// Whether every byte is plain ASCII, as nearly every line is.
@@ -94,12 +131,22 @@ mod tests {
 
     #[test]
     fn colours_and_erased_prompts_go() {
-        let mut shown = Vec::new();
-        show(
-            b"[10:00] \x1b[1;32mmote:~$ \x1b[m\x1b[8D\x1b[J\x1b[0mrez\x08ady\0\x1b[0m\x1b[",
-            &mut shown,
-        );
-        assert_eq!(shown, b"[10:00] ready");
+        let mut terminal = Terminal::default();
+        let line = b"[10:00] \x1b[1;32mmote:~$ \x1b[m\x1b[8D\x1b[J\x1b[0mrez\x08ady\0\x1b[0m\x1b[";
+        assert_eq!(terminal.show(line), b"[10:00] ready");
+        assert_eq!(terminal.show(b"next"), b"next");
+    }
+
+    #[test]
+    fn raw_bytes_are_masked_with_their_quotes_or_word() {
+        let shown = |text| {
+            let mut terminal = Terminal::default();
+            readable(terminal.show(text)).map(|text| String::from_utf8(text.into()).unwrap())
+        };
+        assert_eq!(shown(b"got 'a b\xff\x01 c' from 7").unwrap(), "got '<*>' from 7");
+        assert_eq!(shown(b"got x\xff\x01y from 7").unwrap(), "got <*> from 7");
+        assert_eq!(shown(b"it is 25\xb0C").unwrap(), "it is 25\u{fffd}C");
+        assert_eq!(shown(b"\xff\x01y from 7"), None);
     }
 
     #[test]

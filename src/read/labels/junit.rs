@@ -7,7 +7,7 @@ use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 
 use super::{Outcome, Outcomes};
-use crate::read::Error;
+use crate::read::error::Error;
 use crate::trace::Label;
 
 pub fn recognises(head: &[u8]) -> bool {

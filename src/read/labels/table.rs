@@ -6,9 +6,8 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 
 use super::{Outcome, Outcomes, parse, sentence};
-use crate::read::Error;
 use crate::read::cells::{self, Row, mentions};
-use crate::read::error::quoted;
+use crate::read::error::{Error, quoted};
 use crate::trace::Label;
 
 const DELIMITERS: [u8; 5] = *b",;\t| ";

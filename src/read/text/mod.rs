@@ -6,10 +6,10 @@ mod write;
 pub use write::write_text;
 
 use self::known::{Key, Known};
-use super::error::quoted;
+use super::error::{Error, quoted};
 use super::job::{CUT_LINE, Job, STRAY_EXIT};
 use super::stream::Stream;
-use super::{Error, labels, lines};
+use super::{labels, lines};
 use crate::trace::{Event, FileHash, Label};
 
 // To any other reader of the format these are comments.

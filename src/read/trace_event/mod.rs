@@ -12,9 +12,10 @@ use indexmap::IndexMap;
 
 use self::scan::{Ending, Id, RawEvent};
 use self::timeline::{Phase, Timeline};
+use super::error::Error;
 use super::job::{Flaw, Job};
 use super::stream::Stream;
-use super::{Error, uftrace};
+use super::uftrace;
 use crate::trace::{Event, Name, limits};
 use crate::words::file_name;
 
@@ -39,7 +40,9 @@ pub fn read(stream: &mut Stream, job: &mut Job) -> Result<(), Error> {
     job.ensure_run();
     match ending {
         Ending::Whole => {}
-        Ending::Cut => job.warn("The file is cut short. Its events were read up to the cut."),
+        Ending::Cut => {
+            job.warn_unread("The file is cut short. Its events were read up to the cut.")
+        }
         Ending::Overflowed => {
             job.warn("The tracer's buffer overflowed, so the start of the run is missing.");
             job.builder.push(Event::Gap)?;

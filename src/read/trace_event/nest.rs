@@ -4,7 +4,7 @@
 use std::cmp::Reverse;
 
 use super::timeline::{Item, Phase, Timeline};
-use crate::read::Error;
+use crate::read::error::Error;
 use crate::read::job::{Flaw, Job, MISSING_EXIT, STRAY_EXIT};
 use crate::trace::Name;
 
@@ -20,8 +20,8 @@ struct Frame {
     called_setjmp: bool,
 }
 
-struct Nest<'a, 'p> {
-    job: &'a mut Job<'p>,
+struct Nest<'a> {
+    job: &'a mut Job,
     frames: Vec<Frame>,
     origin: i64,
     callers_last: bool,
@@ -45,7 +45,7 @@ pub fn nest(mut timeline: Timeline, origin: i64, job: &mut Job) -> Result<(), Er
     Ok(())
 }
 
-impl Nest<'_, '_> {
+impl Nest<'_> {
     /// Among events of one moment, what belongs to calls that end now comes first. Then calls that
     /// last begin, the longest first, and the rest goes inside them.
     fn order_ties(&self, tied: &mut [Item]) {

@@ -9,7 +9,7 @@ use memchr::memmem;
 use serde::Deserialize;
 use serde::de::{Deserializer, Visitor};
 
-use crate::read::Error;
+use crate::read::error::Error;
 use crate::read::stream::Stream;
 use crate::trace::limits;
 

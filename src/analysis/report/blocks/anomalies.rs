@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::Block::{Heading, Lines, Sentence};
 use super::Cell::{Figure, Name};
-use super::{Block, Cell, marked_line, table};
+use super::{Block, Cell, findings, marked_line, table};
 use crate::analysis::Review;
 use crate::anomalies::{Group, GroupDetail};
 use crate::words::{counted, number};
@@ -42,43 +42,39 @@ fn segments(group: &Group) -> String {
     group.segments.iter().take(LISTED_SEGMENTS).join(", ") + more
 }
 
-/// What holds for the stream as a whole. It comes before any ranking.
-pub fn finding_blocks(review: &Review) -> Vec<Block> {
-    let summary = &review.summary;
-    let mut blocks = Vec::new();
+/// What holds for the stream as a whole, and goes before a review.
+pub fn overview_blocks(review: &Review) -> Vec<Block> {
+    vec![Sentence(format!("{} {}", review.health.text, review.summary.text))]
+}
+
+pub fn review(review: &Review) -> Vec<Block> {
+    let mut blocks = findings::all(review);
+    blocks.extend(findings::verdicts(&review.verdicts));
+    if !review.summary.fits {
+        return blocks;
+    }
     let mut section = |heading: &str, sentences: Vec<&String>| {
         if !sentences.is_empty() {
             blocks.push(Heading(heading.into()));
             blocks.extend(sentences.into_iter().cloned().map(Sentence));
         }
     };
-    section("Shifts", summary.shifts.iter().map(|it| &it.text).collect());
     let baseline =
-        summary.baseline.iter().flat_map(|it| [&it.text].into_iter().chain(&it.differences));
-    section("Against the baseline", baseline.collect());
-    section("Nodes unlike their peers", summary.odd_nodes.iter().map(|it| &it.text).collect());
+        review.summary.baseline.iter().flat_map(|it| [&it.text].into_iter().chain(&it.differences));
+    section("Segments against the baseline", baseline.collect());
     section(
         "What the confirmed bugs share",
         review.shared_by_bugs.iter().map(|it| &it.evidence).collect(),
     );
-    blocks.push(Heading("Most suspect segments".into()));
-    blocks.push(Sentence(summary.text.clone()));
-    blocks
-}
-
-pub fn review(review: &Review) -> Vec<Block> {
-    let mut blocks = finding_blocks(review);
+    section("Most suspect segments", vec![&review.summary.text]);
     let rows = review.groups.iter().map(|group| {
-        let verdict = group
-            .answer
-            .map(|answer| format!("[{}] ", format!("{answer:?} {}", group.note).trim()));
         vec![
             Figure(group.rank.to_string()),
             Figure(format!("{:.3}", group.score)),
             Figure(number(group.count)),
             Name(segments(group)),
             Name(events(group)),
-            Cell::Sentence(verdict.unwrap_or_default() + &group.reason),
+            Cell::Sentence(findings::judged(group.answer, &group.note) + &group.reason),
         ]
     });
     blocks.push(table(&["rank", "score", "count", "segments", "events", "why"], rows));

@@ -2,13 +2,16 @@
 
 mod anomalies;
 mod faults;
+mod findings;
 
 use itertools::Itertools;
 
-pub use anomalies::{detail_blocks, finding_blocks};
+pub use anomalies::{detail_blocks, overview_blocks};
 pub use faults::{comparison_blocks, listing_block};
+pub use findings::one as finding_blocks;
 
 use crate::analysis::Outcome;
+use crate::redact::Redactor;
 
 /// A part of a report.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,6 +34,22 @@ pub enum Cell {
     Name(String),
     /// Too long for a terminal's column, so it gets a line of its own there. It comes last.
     Sentence(String),
+}
+
+impl Block {
+    pub(super) fn redact(&mut self, redactor: &mut Redactor) {
+        let mut within = |text: &mut String| *text = redactor.sentence(text);
+        match self {
+            Self::Heading(text) | Self::Sentence(text) => within(text),
+            Self::Table { rows, .. } => {
+                let cells = rows.iter_mut().flatten();
+                cells.for_each(|(Cell::Figure(text) | Cell::Name(text) | Cell::Sentence(text))| {
+                    within(text)
+                });
+            }
+            Self::Lines(lines) => lines.iter_mut().for_each(|line| redactor.apply(line)),
+        }
+    }
 }
 
 /// A whole result.

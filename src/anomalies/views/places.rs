@@ -1,0 +1,78 @@
+//! From segments to the lines that they were read from, and back.
+
+use crate::anomalies::Anomalies;
+use crate::trace::Trace;
+use crate::verdicts::Spot;
+
+impl Anomalies {
+    /// The first line of the segment with this number.
+    pub fn spot_of(&self, segment: usize) -> Option<Spot> {
+        let (segments, index) = (&self.capture.segments, segment.checked_sub(1)?);
+        let line = segments.all.get(index)?.lines().map_or(1, |lines| *lines.start());
+        Some(Spot { run: segments.run_of(index), line })
+    }
+
+    /// The id of the group of the segment with this number, unless it is set aside.
+    pub fn group_of(&self, segment: usize) -> Option<usize> {
+        self.capture.segments.all.get(segment.checked_sub(1)?)?.group()
+    }
+
+    /// The number of the segment that holds a line.
+    pub fn segment_at(&self, trace: &Trace, Spot { run, line }: Spot) -> Option<usize> {
+        let (segments, own) = (&self.capture.segments, trace.runs.get(run)?);
+        // The segments of several nodes overlap, and only the events say whose a line is.
+        let thread = (segments.nodes.len() > 1).then(|| {
+            trace.placed(own).take_while(|it| it.line <= Some(line)).last().and_then(|it| it.thread)
+        });
+        let holds = |&index: &usize| {
+            let segment = segments.all[index];
+            segment.lines().is_some_and(|lines| lines.contains(&line))
+                && thread.is_none_or(|thread| segments.nodes[segment.node as usize] == thread)
+        };
+        segments.of_run(run).find(holds).map(|index| index + 1)
+    }
+
+    /// The surprising line of a group's first segment, which is where a verdict on it is tied.
+    pub fn spot_of_group(&self, trace: &Trace, id: usize) -> Option<Spot> {
+        self.ranking.rank(id)?;
+        let first = self.capture.segments.of_group[id][0] as usize;
+        self.spot_in(trace, first, self.surprise(id, self.telling_patterns(id, 1).pop()))
+    }
+
+    /// The index of the event at which a group shows a pattern or, for something that it lacks,
+    /// last agrees with the commonest group.
+    pub(super) fn surprise(&self, group: usize, pattern: Option<usize>) -> usize {
+        let groups = &self.capture.groups;
+        let events = &groups.events[group];
+        let agreed = || {
+            let usual = (0..groups.len())
+                .rev()
+                .max_by_key(|&other| groups.reference()[other])
+                .unwrap_or(group);
+            events
+                .iter()
+                .zip(&groups.events[usual])
+                .take_while(|(own, other)| own == other)
+                .count()
+                .saturating_sub(1)
+        };
+        let place = pattern.and_then(|pattern| self.capture.patterns.place(pattern, events));
+        place.unwrap_or_else(agreed).min(events.len().saturating_sub(1))
+    }
+
+    /// The line of one of the events of the segment with this index.
+    pub(super) fn spot_in(&self, trace: &Trace, index: usize, event: usize) -> Option<Spot> {
+        let (alphabet, segments) = (&self.capture.alphabet, &self.capture.segments);
+        let (first, segment) = (self.spot_of(index + 1)?, segments.all[index]);
+        let Some(lines) = segment.lines().filter(|lines| lines.start() < lines.end()) else {
+            return Some(first);
+        };
+        let placed =
+            trace.placed(&trace.runs[first.run]).skip_while(|it| it.line < Some(first.line));
+        let mut own = placed.take_while(|it| it.line <= Some(*lines.end())).filter(|it| {
+            it.thread == segments.nodes[segment.node as usize]
+                && alphabet.symbol(it.event).is_some_and(|symbol| !alphabet.is_ignored(symbol))
+        });
+        Some(Spot { line: own.nth(event).and_then(|it| it.line).unwrap_or(*lines.end()), ..first })
+    }
+}
