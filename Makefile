@@ -8,9 +8,10 @@ SHELL := /usr/bin/env bash
 # `make serve PROFILE=dev` builds in seconds, and runs slower.
 PROFILE ?= release
 PORT ?= 8080
+PREFIX ?= $(HOME)/.local
 NPM := npm --prefix www run --silent
 
-.PHONY: serve dist test lint test-rust test-wasm test-page bench bench-features screenshot check-install wasm types setup setup-test
+.PHONY: serve dist install-page test lint test-rust test-wasm test-page bench bench-features screenshot check-install wasm types setup setup-test
 .NOTPARALLEL:
 
 serve: dist
@@ -18,6 +19,12 @@ serve: dist
 
 dist: wasm
 	$(NPM) build
+
+# Where `tracesift test --open` finds it.
+install-page: dist
+	rm -rf "$(PREFIX)/share/tracesift/page"
+	mkdir -p "$(PREFIX)/share/tracesift"
+	cp -R www/dist "$(PREFIX)/share/tracesift/page"
 
 test: lint test-rust test-wasm test-page
 

@@ -11,10 +11,11 @@ extern "C" {
 
 enum tracesift_outcome { TRACESIFT_PASS = 1, TRACESIFT_FAIL, TRACESIFT_SKIP };
 
-/* From now on, what all threads of this process do belongs to a run of this name. */
+/* From now on, what this process and its children do belongs to a run of this name. */
 void tracesift_begin_run(const char *name);
 
-/* Ends the run. One that is cut short by a crash, a time-out or `exit` gets its command's label. */
+/* Ends the run. One that is cut short by a crash, a time-out or `exit` gets its command's label. One
+ * that is still open when the next begins has jumped past this call, and fails. */
 void tracesift_end_run(enum tracesift_outcome outcome);
 
 #ifdef __cplusplus

@@ -5,7 +5,8 @@
 //! in a [`log`]. [`analysis::Analysis`] joins them,
 //! and is the way in for most callers.
 //!
-//! The library opens no file and reads no clock, so it runs unchanged as WebAssembly. A result is a
+//! But for `runner`, which builds and records a project's tests, and `cli`, the library opens no file
+//! and reads no clock, so it runs unchanged as WebAssembly. A result is a
 //! pure function of data, settings and verdicts, whatever the platform or the number of threads.
 //!
 //! # Example
@@ -53,6 +54,8 @@ pub mod log;
 pub mod progress;
 pub mod read;
 pub mod redact;
+#[cfg(not(target_arch = "wasm32"))]
+pub mod runner;
 pub mod svm;
 pub mod trace;
 pub mod verdicts;

@@ -16,15 +16,22 @@ Examples:
   tracesift suspects --pass good/*.json --fail bad.json --compare
   tracesift suspects traces --labels junit.xml --format sarif > suspects.sarif")]
 pub struct SuspectsArgs {
+    #[command(flatten)]
+    suspects: Suspects,
+    #[command(flatten)]
+    inputs: Inputs,
+}
+
+// How suspects are ranked and shown, whether their traces are given or `test` records them.
+#[derive(clap::Args)]
+pub struct Suspects {
     /// Also show a failing run beside its nearest passing run, where they part
     #[arg(long)]
     compare: bool,
     #[command(flatten)]
     ranking: Ranking,
     #[command(flatten)]
-    inputs: Inputs,
-    #[command(flatten)]
-    output: Output,
+    pub output: Output,
 }
 
 /// Show the calls by which failing runs reach the top suspect
@@ -118,8 +125,15 @@ struct Classifiers {
 
 impl SuspectsArgs {
     pub fn run(self) -> Result<()> {
-        let analysis = analysis(&self.inputs, View::Suspects, Some(&self.ranking), None)?;
-        self.output.emit_with(&analysis, self.compare)
+        self.suspects.emit(&self.inputs).map(drop)
+    }
+}
+
+impl Suspects {
+    pub fn emit(&self, inputs: &Inputs) -> Result<Analysis<'static>> {
+        let analysis = analysis(inputs, View::Suspects, Some(&self.ranking), None)?;
+        self.output.emit_with(&analysis, self.compare)?;
+        Ok(analysis)
     }
 }
 

@@ -18,7 +18,7 @@ use crate::trace::Label;
 
 pub const STANDARD_INPUT: &str = "standard input";
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 #[command(next_help_heading = "Input")]
 pub struct Inputs {
     /// Traces, logs, folders, zips or bundles; `-` is standard input
@@ -49,6 +49,10 @@ fn formats() -> PossibleValuesParser {
 }
 
 impl Inputs {
+    pub fn at(path: PathBuf) -> Self {
+        Self { paths: vec![path], ..Self::default() }
+    }
+
     pub fn uses_standard_input(&self) -> bool {
         self.paths.iter().chain(&self.pass).chain(&self.fail).any(|path| path == "-")
     }

@@ -1,4 +1,4 @@
-//! The command line: the only module that touches files, the terminal or other processes.
+//! The command line: with the runner, the only module that touches files or other processes.
 
 mod anomalies;
 mod bar;
@@ -7,12 +7,15 @@ mod faults;
 mod inputs;
 mod live;
 mod output;
-pub mod record;
+mod probe;
+mod record;
 mod review;
+mod serve;
 mod sharing;
 mod spool;
 mod stored;
 mod terminal;
+mod test;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
@@ -33,10 +36,8 @@ const BAD_INPUT: u8 = 2;
     version,
     after_help = "\
 Examples:
-  From a failing test suite to a line:
-    tracesift compile gcc calc.c -o calc
-    tracesift record --tests tests.txt ./calc
-    tracesift suspects traces
+  From a failing test suite to a line, in the project's folder:
+    tracesift test
 
   The odd moments in a device's log, judged one by one:
     tracesift anomalies mote.log --review
@@ -50,6 +51,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Test(test::Args),
     Suspects(faults::SuspectsArgs),
     Backtrace(faults::BacktraceArgs),
     Classify(faults::ClassifyArgs),
@@ -57,8 +59,8 @@ enum Command {
     Anomalies(anomalies::Args),
     Open(stored::Args),
     Record(record::Args),
-    Compile(record::compile::Args),
-    Probe(record::probe::Args),
+    Compile(probe::CompileArgs),
+    Probe(probe::Args),
     /// Print what was read, as a text trace
     #[command(after_help = "Example:\n  tracesift convert uftrace.json > run.trace")]
     Convert {
@@ -94,15 +96,16 @@ pub fn main() -> ExitCode {
 
 fn run(command: Command) -> Result<ExitCode> {
     match command {
+        Command::Test(args) => return test::run(args),
         Command::Suspects(args) => args.run()?,
         Command::Backtrace(args) => args.run()?,
         Command::Classify(args) => args.run()?,
         Command::Graph(args) => args.run()?,
         Command::Anomalies(args) => return args.run(),
         Command::Open(args) => args.run()?,
-        Command::Record(args) => record::run(args)?,
-        Command::Compile(args) => record::compile::run(args)?,
-        Command::Probe(args) => record::probe::run(args)?,
+        Command::Record(args) => return record::run(args),
+        Command::Compile(args) => return probe::compile(args),
+        Command::Probe(args) => probe::run(args)?,
         Command::Convert { table, inputs } => {
             let analysis = inputs.analysis(|_| {})?;
             bar::clear();

@@ -1,11 +1,9 @@
 //! `tracesift record`: labels, repeats, the folder and the messages.
 
-use std::time::Duration;
-
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
-use crate::project::Project;
+use crate::project::{Project, wait_until};
 
 fn twice() -> Project {
     let project = Project::copy_of("tests/record/programs");
@@ -93,19 +91,53 @@ fn mistakes_are_named() {
     project.exits(1, "echo 'int main(' > broken.c; tracesift compile gcc broken.c");
 }
 
+/// Records a test that ends and one that does not, and sends `signal` during the second.
+fn stopped_by(signal: Signal, project: &Project, options: &str) -> Option<i32> {
+    project.write("list", "./twice 5\n./twice 1; echo $$ > draft; mv draft pid; exec sleep 600");
+    let script =
+        format!("mkdir -p tmp; TMPDIR=$PWD/tmp exec tracesift record -j 1 {options} --tests list");
+    let (mut record, test) = project.start(&script);
+    kill(Pid::from_raw(record.id() as i32), signal).unwrap();
+    let code = record.wait().unwrap().code();
+    // One that nobody has waited for is listed still, but with no command line.
+    wait_until(|| std::fs::read(format!("/proc/{test}/cmdline")).unwrap_or_default().is_empty());
+    wait_until(|| project.run("ls -A tmp").is_empty());
+    code
+}
+
 #[test]
-fn an_interrupt_leaves_no_test_running_and_no_trace() {
-    let project = twice();
-    project.write("list", "./twice 1; echo $$ > draft; mv draft pid; exec sleep 600");
-    let mut record = project.command("exec tracesift record --tests list").spawn().unwrap();
-    while !project.path("pid").exists() {
-        assert!(record.try_wait().unwrap().is_none());
-        std::thread::sleep(Duration::from_millis(10));
+fn an_interrupt_or_a_kill_keeps_finished_traces_and_leaves_nothing_else() {
+    for (signal, code) in [(Signal::SIGINT, Some(130)), (Signal::SIGKILL, None)] {
+        let project = twice();
+        project.write("traces/.recording-old/0.trace.gz", "");
+        assert_eq!(stopped_by(signal, &project, ""), code);
+        assert_eq!(project.run("ls -A traces"), "00001.trace.gz\n");
+        assert_eq!(project.headers("traces"), ["./twice 5 pass"]);
+
+        project.run("tracesift record --overwrite ./twice 6");
+        stopped_by(signal, &project, "--overwrite");
+        assert_eq!(project.headers("traces"), ["./twice 6 pass"]);
+        assert_eq!(project.headers("traces/.partial"), ["./twice 5 pass"]);
+        project.run("tracesift record --overwrite ./twice 7");
+        assert_eq!(project.run("ls -A traces"), "00001.trace.gz\n");
     }
-    kill(Pid::from_raw(record.id() as i32), Signal::SIGINT).unwrap();
-    assert!(!record.wait().unwrap().success());
-    assert!(kill(Pid::from_raw(project.read("pid").trim().parse().unwrap()), None).is_err());
-    assert_eq!(project.run("ls -A traces"), "");
+}
+
+#[test]
+fn a_failing_run_is_named_and_keeps_its_reason_its_output_and_the_sources_hash() {
+    let project = twice();
+    let (_, said) = project.exits(0, "echo '3 => 6' | tracesift record --tests - ./twice");
+    assert!(said.contains("FAIL 3: expected `6`, but got `7`"), "{said}");
+    assert_eq!(
+        project.runs("traces")[0].failure,
+        ["failure expected `6`, but got `7`", "output 7"]
+    );
+    project.check_hash("traces", "twice.c");
+
+    let (_, said) =
+        project.exits(0, "touch -d tomorrow twice.c; tracesift record -o edited ./twice 1");
+    assert!(said.contains("changed after the build"), "{said}");
+    assert!(!project.run("tracesift convert edited").contains("# source"));
 }
 
 #[test]

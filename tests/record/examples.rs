@@ -35,6 +35,14 @@ fn three_commands_find_the_faulty_line_in_c() {
 }
 
 #[test]
+fn one_command_does_the_same() {
+    let project = Project::copy_of("examples/semver");
+    let (report, said) = project.test("");
+    assert!(said.contains("384 passing, 16 failing"), "{said}");
+    assert!(rank_of(&project, &report, "semver.c", "return bump(base, PATCH)") <= 3);
+}
+
+#[test]
 fn the_c_sample_has_enough_failing_graphs_for_five_folds() {
     let report = Project::empty().json(
         "tracesift backtrace --method boost --json $REPOSITORY/examples/recorded/semver.trace.zst",

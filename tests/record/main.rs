@@ -2,8 +2,11 @@
 
 #![cfg(target_os = "linux")]
 
+mod adapters;
 mod command;
+mod drivers;
 mod examples;
+mod frameworks;
 mod mote;
 mod project;
 mod pytest;

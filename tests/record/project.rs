@@ -2,8 +2,10 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::process::{Child, Command, Output, Stdio};
+use std::time::Duration;
 
+use nix::unistd::Pid;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -12,16 +14,27 @@ pub const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
 pub struct Project(TempDir);
 
 /// A run of a text trace.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Run {
     /// Its name and label.
     pub header: String,
+    /// Its events.
     pub lines: Vec<String>,
+    /// What it says of its failure, without the `# `.
+    pub failure: Vec<String>,
 }
 
 impl Project {
     pub fn empty() -> Self {
-        Self(TempDir::new().unwrap())
+        let project = Self(TempDir::new().unwrap());
+        fs::create_dir(project.path("")).unwrap();
+        project
+    }
+
+    pub fn of(files: &[(&str, &str)]) -> Self {
+        let project = Self::empty();
+        files.iter().for_each(|(file, text)| project.write(file, text));
+        project
     }
 
     /// A copy of the files in a folder of the repository.
@@ -30,14 +43,14 @@ impl Project {
         for entry in fs::read_dir(Path::new(REPOSITORY).join(folder)).unwrap() {
             let entry = entry.unwrap();
             if entry.path().is_file() {
-                fs::copy(entry.path(), project.0.path().join(entry.file_name())).unwrap();
+                fs::copy(entry.path(), project.path("").join(entry.file_name())).unwrap();
             }
         }
         project
     }
 
     pub fn path(&self, file: &str) -> PathBuf {
-        self.0.path().join(file)
+        self.0.path().join("project").join(file)
     }
 
     pub fn write(&self, file: &str, text: &str) {
@@ -53,8 +66,8 @@ impl Project {
         let binaries = Path::new(env!("CARGO_BIN_EXE_tracesift")).parent().unwrap();
         let path = format!("{}:{}", binaries.display(), std::env::var("PATH").unwrap());
         let mut command = Command::new("sh");
-        command.args(["-ec", script]).current_dir(self.0.path()).env("PATH", path);
-        command.env("REPOSITORY", REPOSITORY).env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
+        command.args(["-ec", script]).current_dir(self.path("")).env("PATH", path);
+        command.env("REPOSITORY", REPOSITORY).env("XDG_CACHE_HOME", self.0.path().join("cache"));
         command.env_remove("MAKEFLAGS");
         command
     }
@@ -83,18 +96,52 @@ impl Project {
     pub fn runs(&self, input: &str) -> Vec<Run> {
         let mut runs = Vec::<Run>::new();
         for line in self.run(&format!("tracesift convert {input}")).lines() {
-            match line.strip_prefix("# run ") {
-                Some(header) => runs.push(Run { header: header.into(), lines: Vec::new() }),
-                None => runs.last_mut().unwrap().lines.push(line.into()),
+            match line.split_once(' ').map(|(mark, rest)| (mark, rest.split(' ').next().unwrap())) {
+                Some(("#", "run")) => runs.push(Run { header: line[6..].into(), ..Run::default() }),
+                Some(("#", "failure" | "failure-at" | "output")) => {
+                    runs.last_mut().unwrap().failure.push(line[2..].into());
+                }
+                Some(("#", "source")) => {}
+                _ => runs.last_mut().unwrap().lines.push(line.into()),
             }
         }
         runs
+    }
+
+    /// Checks that the traces in `input` hold the hash of `file`.
+    #[track_caller]
+    pub fn check_hash(&self, input: &str, file: &str) {
+        let line =
+            format!("# source {}", self.run(&format!("sha256sum {file}")).replace("  ", " "));
+        assert!(self.run(&format!("tracesift convert {input}")).contains(&line), "{line}");
+    }
+
+    /// Starts a script, and waits until it has written the id of a process to the file `pid`.
+    pub fn start(&self, script: &str) -> (Child, Pid) {
+        let mut child =
+            self.command(script).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        wait_until(|| self.path("pid").exists() || child.try_wait().unwrap().is_some());
+        let pid = Pid::from_raw(self.read("pid").trim().parse().unwrap());
+        fs::remove_file(self.path("pid")).unwrap();
+        (child, pid)
     }
 
     #[track_caller]
     pub fn headers(&self, input: &str) -> Vec<String> {
         self.runs(input).into_iter().map(|run| run.header).collect()
     }
+}
+
+/// Gives up after two minutes.
+#[track_caller]
+pub fn wait_until(mut holds: impl FnMut() -> bool) {
+    for _ in 0..12_000 {
+        if holds() {
+            return;
+        }
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    panic!("it never happened");
 }
 
 impl Run {

@@ -2,6 +2,7 @@
 
 use tracesift::trace::Location;
 
+use crate::adapters::{CLAMP, TOOL};
 use crate::project::{Project, Run};
 
 const COMPILERS: [&str; 2] = ["gcc", "clang"];
@@ -123,6 +124,54 @@ fn one_process_can_hold_many_runs() {
     assert!(project.read("errors").contains("its later tests did not run"));
     let runs: Vec<_> = runs.iter().map(|run| format!("{}: {}", run.header, run.calls())).collect();
     assert_eq!(runs, ["passes pass: first( )", "fails fail: second( )", "crashes fail: third("]);
+}
+
+#[test]
+fn a_test_that_jumps_past_its_end_fails() {
+    let build = "sed -i 's/tracesift_end_run(outcome)/if (test != second) &/' suite.c; tracesift compile gcc suite.c";
+    let (project, _) = recorded(build, "./a.out 2> errors");
+    assert_eq!(project.headers("traces"), ["passes pass", "fails fail", "crashes fail"]);
+    assert!(project.read("errors").contains("never reached `tracesift_end_run`"));
+}
+
+#[test]
+fn a_named_run_holds_all_the_code_that_it_reaches() {
+    let project = Project::copy_of("tests/record/programs");
+    project.write("clamp.c", CLAMP);
+    project.write("tool.c", TOOL);
+    project.run(
+        "sed s/clamp/other/ clamp.c > other.c; echo '{ global: clamp; local: *; };' > map
+         shared='tracesift compile gcc -shared -fPIC'
+         $shared clamp.c -o clamp.so; $shared other.c -o other.so
+         $shared clamp.c -Wl,--version-script=map -o hidden.so
+         $shared clamp.c -Wl,-Bsymbolic-functions -o symbolic.so
+         tracesift compile gcc tool.c clamp.c -o tool",
+    );
+    for (way, calls) in [
+        ("./hidden.so", "reach( clamp( ) )"),
+        ("./symbolic.so", "reach( clamp( ) )"),
+        ("-DOPENED -ldl", "reach( use( clamp( ) ) use( other( ) ) )"),
+        ("-DCHILD", "#1 reach( ) #2 main( clamp( ) )"),
+    ] {
+        project.run(&format!(
+            "tracesift compile gcc reaches.c {way}; tracesift record --overwrite ./a.out"
+        ));
+        let runs: Vec<_> = project.runs("traces").iter().map(Run::calls).collect();
+        assert_eq!(runs, [calls; 2], "{way}");
+    }
+}
+
+#[test]
+fn a_header_can_be_precompiled() {
+    for (compiler, ending) in [("gcc", "gch"), ("clang", "pch")] {
+        let build = format!(
+            "echo '#include <stdio.h>' > all.h
+             tracesift compile {compiler} all.h -o all.h.{ending}
+             tracesift compile {compiler} -x c-header all.h -o all.h.{ending}
+             tracesift compile {compiler} -Werror=invalid-pch -include all.h -s twice.c"
+        );
+        assert_eq!(recorded(&build, "./a.out 1").1[0].header, "./a.out 1 pass");
+    }
 }
 
 #[test]

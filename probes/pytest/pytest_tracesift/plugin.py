@@ -1,23 +1,37 @@
-"""The pytest hooks: the options, a run for each test, and the folder of traces."""
+"""The pytest hooks: the options, and a run for each attempt at a test."""
 
 from __future__ import annotations
 
-import gzip
+import os
 import shlex
-import shutil
-import tempfile
+import signal
+import threading
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from signal import getsignal
 from typing import Any
 
 import pytest
 
-from .recorder import Project, Run
+from .checkout import make_importable
+from .failure import Failure
+from .folder import Folder, Writer
+from .journal import IDLE, Journal, Test, unfinished
+from .project import Project
 from .tracers import Tracer
 
-_SUFFIX = ".trace.gz"
-_STAGING = "tracesift_staging"
+# `tracesift test` names its scratch folder in this variable. It then looks after the folder of
+# traces itself, and starts pytest again after a crash.
+_MANAGED = "TRACESIFT_SCRATCH"
+# It runs the tests in a copy of this folder. An editable install may still import from there.
+_ORIGINAL = "TRACESIFT_ORIGINAL"
+_OUTPUT = "--tracesift-output"
+_WRITER = "tracesift_writer"
+# A test that passed where it was meant to fail has shown no fault.
+_UNEXPECTED_PASSES = ("[XPASS(strict)]", "Failed: Unexpected success")
+_TIMED_OUT = "timed out"
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -26,7 +40,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         "--tracesift", action="store_true", help="record the calls and lines of each test"
     )
     group.addoption(
-        "--tracesift-output",
+        _OUTPUT,
         default="traces",
         metavar="FOLDER",
         help="the folder for the traces (default: %(default)s)",
@@ -41,6 +55,46 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         metavar="N",
         help="keep only the first N events of each test (default: %(default)s)",
     )
+    group.addoption(
+        "--tracesift-timeout",
+        type=float,
+        default=0,
+        metavar="SECONDS",
+        help="fail a test that takes longer",
+    )
+
+
+def _rejoined(config: pytest.Config) -> list[str] | None:
+    """The arguments with the output folder joined to its option, if pytest has mistaken it.
+
+    pytest chooses its rootdir and settings before it knows this plug-in's options, and so takes a
+    folder that exists for one of tests.
+    """
+    words = [str(word) for word in config.invocation_params.args]
+    if _OUTPUT not in words[:-1] or hasattr(config, "workerinput"):
+        return None
+    at = words.index(_OUTPUT)
+    joined = [*words[:at], f"{_OUTPUT}={words[at + 1]}", *words[at + 2 :]]
+    return joined if (config.invocation_params.dir / words[at + 1]).exists() else None
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> Iterator[None]:
+    options = early_config.known_args_namespace
+    if _rejoined(early_config):
+        options.noconftest = True
+    if _MANAGED in os.environ and options.tracesift:
+        folders = (Path(os.environ[name]) for name in (_ORIGINAL, _MANAGED))
+        make_importable(early_config.invocation_params.dir, *folders)
+        # Before Python 3.12, coverage cannot run beside the tracer.
+        options.cov_source = []
+    yield
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_cmdline_main(config: pytest.Config) -> int | None:
+    words = _rejoined(config)
+    return pytest.main(words, list(config.invocation_params.plugins or [])) if words else None
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -48,39 +102,66 @@ def pytest_configure(config: pytest.Config) -> None:
         return
     if config.getoption("tracesift_max_events") < 1:
         raise pytest.UsageError("--tracesift-max-events must be at least 1")
-    # Under xdist, the workers record into a staging folder that their controller publishes.
     if hasattr(config, "workerinput"):
-        staging = Path(config.workerinput[_STAGING])
+        writer = Writer(*map(Path, config.workerinput[_WRITER]))
     else:
-        folder = Folder(config)
-        config.pluginmanager.register(folder)
-        staging = folder.staging
-    config.pluginmanager.register(Recording(config, staging))
+        session = Session(config)
+        config.pluginmanager.register(session)
+        writer = session.writer
+    config.pluginmanager.register(Recording(config, writer))
 
 
 class Recording:
-    """Traces each test's set-up, call and tear-down, and stages them as one labelled run."""
+    """Traces the set-up, call and tear-down of each attempt at a test, as one labelled run."""
 
-    def __init__(self, config: pytest.Config, staging: Path) -> None:
-        self._staging = staging
-        self._most_events: int = config.getoption("tracesift_max_events")
-        self._tracer = Tracer(Project(config.rootpath, config.getini("python_files")))
+    def __init__(self, config: pytest.Config, writer: Writer) -> None:
+        self._writer, self._timeout = writer, config.getoption("tracesift_timeout")
+        self._journal = Journal(writer.scratch, config.getoption("tracesift_max_events"))
+        config.add_cleanup(self._journal.close)
+        roots = [writer.root, Path(os.environ.get(_ORIGINAL, writer.root))]
+        self._project = Project(roots, config.getini("python_files"), self._journal)
+        self._tracer = Tracer(self._project)
         config.add_cleanup(self._tracer.close)
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=self._leave_to_parent)
+        self._done = {entry.get("test") for entry in writer.ledger()}
         self._numbers: dict[str, int] = {}
-        self._run = Run(0)
-        self._outcomes: set[str] = set()
+        self._attempts: Counter[str] = Counter()
+        self._test: Test | None = None
+        self._threads = IDLE
+        self._failure: Failure | None = None
+        self._is_left_out = self._is_tracing = False
 
-    def pytest_collection_finish(self, session: pytest.Session) -> None:
-        self._numbers = {item.nodeid: number for number, item in enumerate(session.items)}
+    def _leave_to_parent(self) -> None:
+        """A child shares the journal's file, and would write over its parent's events."""
+        self._journal.is_forked = True
+        self._tracer.threads = self._threads = IDLE
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        self._numbers = {item.nodeid: number for number, item in enumerate(items, 1)}
+        self._writer.note(collected=len(items))
+        if _MANAGED in os.environ:
+            items[:] = [item for item in items if item.nodeid not in self._done]
 
     def _traced(self) -> Iterator[None]:
-        self._tracer.resume(self._run)
-        yield
-        self._tracer.pause()
+        with _time_limit(self._timeout):
+            self._is_tracing = True
+            self._tracer.resume(self._threads)
+            yield
+            self._tracer.pause()
+            self._is_tracing = False
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
-    def pytest_runtest_setup(self) -> Iterator[None]:
-        self._run, self._outcomes = Run(self._most_events), set()
+    def pytest_runtest_setup(self, item: pytest.Item) -> Iterator[None]:
+        self._finish("")
+        self._attempts[item.nodeid] += 1
+        number = self._numbers.setdefault(item.nodeid, len(self._numbers) + 1)
+        self._test = Test(number, item.nodeid, self._attempts[item.nodeid])
+        self._failure, self._is_left_out, self._tracer.lost_events = None, False, False
+        # The whole test may run in a child while the parent waits, as with pytest-forked.
+        self._journal.is_forked = False
+        self._threads = self._journal.begin(self._test)
         yield from self._traced()
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
@@ -91,65 +172,121 @@ class Recording:
     def pytest_runtest_teardown(self) -> Iterator[None]:
         yield from self._traced()
 
-    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        self._outcomes.add(report.outcome)
-        if report.when != "teardown" or not self._run:
+    # Reports are taken as they are made, since a plug-in that reruns tests logs only some of them.
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(self, call: pytest.CallInfo[Any]) -> Generator[None, Any, None]:
+        is_subtest = self._is_tracing
+        if is_subtest:
+            self._tracer.pause()
+        report: pytest.TestReport = (yield).get_result()
+        if report.failed and not self._failure:
+            failure = Failure.of(report, call, self._project.name_of)
+            is_fault = not failure.message.startswith(_UNEXPECTED_PASSES)
+            failure.message = failure.message.replace(f"{self._writer.root}/", "")
+            self._failure = failure if is_fault else None
+        self._is_left_out |= not report.passed and not is_subtest
+        if is_subtest:
+            self._tracer.resume(self._threads)
+        elif report.when == "teardown":
+            self._finish(report.capstdout + report.capstderr)
+
+    def _finish(self, output: str) -> None:
+        test, self._test = self._test, None
+        if not test or self._journal.is_forked:
             return
-        run, self._run = self._run, Run(0)
-        label = "fail" if "failed" in self._outcomes else "pass"
-        if label == "pass" and self._outcomes != {"passed"}:
-            return
-        header = f"# run {' '.join(report.nodeid.splitlines())} {label}\n"
-        text = "".join([header, *run.text()]).encode(errors="backslashreplace")
-        number = self._numbers.setdefault(report.nodeid, len(self._numbers))
-        name = f"{number:09}.{label}.{'cut' if run.lost_events else 'whole'}"
-        (self._staging / name).write_bytes(gzip.compress(text, compresslevel=2, mtime=0))
+        events = self._journal.end(lost_events=self._tracer.lost_events)
+        if self._failure:
+            self._failure.output = output.replace(f"{self._writer.root}/", "")
+        if self._failure or not self._is_left_out:
+            self._writer.add(test, events, self._failure)
+        else:
+            self._writer.note(test=test.name)
 
 
-class Folder:
-    """Earlier traces go only when asked, and only once the new ones are complete."""
+@contextmanager
+def _time_limit(seconds: float) -> Iterator[None]:
+    """Fails the test after so long, unless another plug-in or the test itself uses the alarm."""
+    is_main = threading.current_thread() is threading.main_thread()
+    if not (seconds and is_main and hasattr(signal, "SIGALRM")) or getsignal(signal.SIGALRM):
+        yield
+        return
+
+    def expire(_signal: int, _frame: object) -> None:
+        pytest.fail(_TIMED_OUT)
+
+    signal.signal(signal.SIGALRM, expire)
+    # It repeats, in case the test swallows the exception.
+    signal.setitimer(signal.ITIMER_REAL, seconds, seconds)
+    try:
+        yield
+    finally:
+        if getsignal(signal.SIGALRM) is expire:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            signal.signal(signal.SIGALRM, signal.SIG_DFL)
+
+
+class Session:
+    """What is done once, however many workers there are."""
 
     def __init__(self, config: pytest.Config) -> None:
         self._name: str = config.getoption("tracesift_output")
-        self._path = config.invocation_params.dir / self._name
-        if self._traces() and not config.getoption("tracesift_overwrite"):
-            raise pytest.UsageError(
-                f"{self._name} already holds traces; add --tracesift-overwrite, "
-                "or choose a folder with --tracesift-output"
-            )
-        try:
-            self._path.mkdir(parents=True, exist_ok=True)
-            self.staging = Path(tempfile.mkdtemp(prefix=".recording-", dir=self._path))
-        except OSError as error:
-            raise pytest.UsageError(f"cannot write to {self._name}: {error}") from error
-        config.add_cleanup(lambda: shutil.rmtree(self.staging, ignore_errors=True))
-        self._counts: Counter[str] = Counter()
+        here, self._folder = config.invocation_params.dir, None
+        if _MANAGED in os.environ:
+            self.writer = Writer(here / self._name, Path(os.environ[_MANAGED]), here)
+            self._keep_unfinished(None, os.environ.get("TRACESIFT_ENDING", "crashed"))
+        else:
+            overwrite = config.getoption("tracesift_overwrite")
+            self._folder = Folder(here / self._name, self._name, overwrite=overwrite)
+            config.add_cleanup(self._folder.close)
+            self.writer = Writer(self._folder.target, self._folder.scratch, config.rootpath)
 
-    def _traces(self) -> list[Path]:
-        """Other files in the folder are the user's, and are never touched."""
-        found = self._path.glob(f"*{_SUFFIX}")
-        return [path for path in found if path.name.removesuffix(_SUFFIX).isdigit()]
+    def _keep_unfinished(self, name: str | None, reason: str) -> None:
+        for test, events in unfinished(self.writer.scratch, name):
+            start = events.text.rfind("\n. ")
+            place = events.text[start + 3 :].partition("\n")[0]
+            places = [place] if start >= 0 and not events.is_cut else []
+            self.writer.add(test, events, Failure(reason, places))
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
-        node.workerinput[_STAGING] = str(self.staging)
+        folders = (self.writer.target, self.writer.scratch, self.writer.root)
+        node.workerinput[_WRITER] = [str(folder) for folder in folders]
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed:
+            last = report.longreprtext.strip().rpartition("\n")[2]
+            reason = last.removeprefix("E").strip().replace(f"{self.writer.root}/", "")
+            self.writer.note(uncollected=report.nodeid, reason=reason)
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        # This is how xdist reports the test that a worker died in.
+        if report.when not in ("setup", "call", "teardown"):
+            self._keep_unfinished(report.nodeid, report.longreprtext)
+
+    def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+        # pytest stops for --maxfail and for errors of collection with subclasses of this one.
+        if excinfo.type is KeyboardInterrupt and self._folder:
+            self._name = os.path.relpath(self._folder.target)
+            self._folder = None
 
     def pytest_sessionfinish(self) -> None:
-        staged = sorted(self.staging.iterdir())
-        for earlier in self._traces() if staged else []:
-            earlier.unlink()
-        for number, path in enumerate(staged, 1):
-            self._counts.update(path.suffixes)
-            path.rename(self._path / f"{number:05}{_SUFFIX}")
+        if self._folder:
+            self._folder.complete()
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
-        say, counts = terminalreporter.write_line, self._counts
+        if _MANAGED in os.environ:
+            return
+        runs = [entry for entry in self.writer.ledger() if "label" in entry]
+        counts = Counter(run["label"] for run in runs if run["traced"])
+        say = terminalreporter.write_line
         terminalreporter.section("tracesift")
         if not counts:
             say("No test ran code of the project: that under the rootdir, other than test files.")
             say("If the project is installed, install it with `pip install -e`.")
             return
-        say(f"Recorded in {self._name}: {counts['.pass']:,} passing, {counts['.fail']:,} failing.")
-        if counts[".cut"]:
-            say(f"Runs cut short: {counts['.cut']:,}; --tracesift-max-events keeps more.")
+        say(f"Recorded in {self._name}: {counts['pass']:,} passing, {counts['fail']:,} failing.")
+        if silent := sum(run["label"] == "fail" and not run["traced"] for run in runs):
+            say(f"Failing tests that ran no code of the project, and have no trace: {silent:,}.")
+        if cut := sum(run["cut"] for run in runs):
+            say(f"Runs cut short: {cut:,}; --tracesift-max-events keeps more.")
         say(f"Next: tracesift suspects {shlex.quote(self._name)}")

@@ -9,15 +9,14 @@ from __future__ import annotations
 import sys
 import threading
 from collections.abc import Callable
+from sys import gettrace, settrace
 from types import CodeType, FrameType
 from typing import Any
 
 import pytest
 
-from .recorder import Function, Project, Run
-
-# Takes no events: it stands in while no test is running.
-_IDLE = Run(most_events=0)
+from .journal import IDLE, PerThread
+from .project import Function, Project
 
 if sys.version_info >= (3, 12):
 
@@ -25,10 +24,10 @@ if sys.version_info >= (3, 12):
         """Foreign code turns its own events off, and then runs at full speed."""
 
         def __init__(self, project: Project) -> None:
-            self._project, self._run = project, _IDLE
+            self._project, self.threads, self.lost_events = project, IDLE, False
             monitoring, events = sys.monitoring, sys.monitoring.events
-            # Ids 0 to 2 and 5 are meant for debuggers, coverage, profilers and optimisers.
-            free = [tool for tool in (3, 4) if monitoring.get_tool(tool) is None]
+            # Ids 0 to 2 are meant for debuggers, coverage and profilers, and Hypothesis takes 3.
+            free = [tool for tool in (4, 5) if monitoring.get_tool(tool) is None]
             if not free:
                 raise pytest.UsageError("--tracesift: other tools hold every sys.monitoring id")
             self._tool = free[0]
@@ -47,11 +46,11 @@ if sys.version_info >= (3, 12):
                 monitoring.register_callback(self._tool, event, callback)
             monitoring.set_events(self._tool, sum(callbacks))
 
-        def resume(self, run: Run) -> None:
-            self._run = run
+        def resume(self, threads: PerThread) -> None:
+            self.threads = threads
 
         def pause(self) -> None:
-            self._run = _IDLE
+            self.threads = IDLE
 
         def close(self) -> None:
             sys.monitoring.set_events(self._tool, 0)
@@ -65,10 +64,10 @@ if sys.version_info >= (3, 12):
                     function = self._project.learn(code)
                 if function is None:
                     return foreign
-                run = self._run
-                events = run.thread.events
-                if len(events) < run.most_events:
-                    events.append(function.exit if leaving else function.enter)
+                try:
+                    self.threads.write(function.exit if leaving else function.enter)
+                except ValueError:
+                    self.lost_events = True
                 return None
 
             return callback
@@ -77,10 +76,10 @@ if sys.version_info >= (3, 12):
             function: Function | None = self._project.functions.get(id(code))
             if function is None:
                 return sys.monitoring.DISABLE
-            run = self._run
-            events = run.thread.events
-            if len(events) < run.most_events:
-                events.append(function.lines[line])
+            try:
+                self.threads.write(function.lines[line])
+            except ValueError:
+                self.lost_events = True
             return None
 
 else:
@@ -90,24 +89,24 @@ else:
         """Foreign code costs one callback a call, and none a line."""
 
         def __init__(self, project: Project) -> None:
-            if sys.gettrace() is not None:
+            if gettrace() is not None:
                 raise pytest.UsageError(
                     "--tracesift: a debugger or coverage tool is already tracing; "
                     "turn it off (--no-cov), or use Python 3.12 or later"
                 )
-            self._project, self._run = project, _IDLE
+            self._project, self.threads, self.lost_events = project, IDLE, False
             self._callbacks: dict[int, _Callback | None] = {}
             threading.settrace(self._on_call)
 
-        def resume(self, run: Run) -> None:
-            self._run = run
-            sys.settrace(self._on_call)
+        def resume(self, threads: PerThread) -> None:
+            self.threads = threads
+            settrace(self._on_call)
 
         def pause(self) -> None:
             # Python drops a trace function that overflows the stack, and a debugger replaces it.
-            self._run.lost_events |= sys.gettrace() != self._on_call
-            sys.settrace(None)
-            self._run = _IDLE
+            self.lost_events |= gettrace() != self._on_call
+            settrace(None)
+            self.threads = IDLE
 
         def close(self) -> None:
             threading.settrace(None)
@@ -122,13 +121,14 @@ else:
             return callback(frame, event, None) if callback else None
 
         def _callback_for(self, function: Function) -> _Callback:
-            lines, calls = function.lines, {"call": function.enter, "return": function.exit}
+            lines = function.lines
+            calls = {"call": function.enter, "return": function.exit, "exception": b""}
 
             def callback(frame: FrameType, event: str, _value: object) -> _Callback:
-                run = self._run
-                events = run.thread.events
-                if len(events) < run.most_events and event != "exception":
-                    events.append(lines[frame.f_lineno] if event == "line" else calls[event])
+                try:
+                    self.threads.write(lines[frame.f_lineno] if event == "line" else calls[event])
+                except ValueError:
+                    self.lost_events = True
                 return callback
 
             return callback

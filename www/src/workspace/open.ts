@@ -9,6 +9,7 @@ import { Autosave } from "./autosave";
 import { type InputFile, inputFile, joined, namesIn } from "./files";
 import { notices, notify, notifyError } from "./notices";
 import { type Sample, fetched, sampleOf } from "./samples";
+import { servedSource } from "./served";
 import * as storage from "./storage";
 import { Workspace } from "./workspace";
 
@@ -125,7 +126,9 @@ export async function openSaved(id: string): Promise<void> {
     }
     return {
       files: joined(parts),
-      source: await fetched(sampleOf(saved.sample)?.source).catch(() => []),
+      source: saved.sample
+        ? await fetched(sampleOf(saved.sample)?.source).catch(() => [])
+        : await servedSource(),
       state: core.decodeState(saved.state),
       autosave: Autosave.of(saved, parts),
     };
@@ -165,7 +168,7 @@ export async function openHosted(url: string, sha256: string): Promise<void> {
     if (!response.ok) throw new Error(`${url} could not be fetched: status ${response.status}.`);
     const blob = await response.blob();
     await calls.checkHosted(blob, sha256);
-    return { files: [inputFile(url, blob)] };
+    return { files: [inputFile(url, blob)], source: await servedSource() };
   });
 }
 

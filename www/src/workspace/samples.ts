@@ -25,8 +25,7 @@ export interface Sample {
 export const SAMPLE_SETS: { heading: string; advice: string; samples: Sample[] }[] = [
   {
     heading: "Try a failing test suite",
-    advice:
-      "For your own, build with `tracesift compile` and run `tracesift record`, or run `pytest --tracesift`.",
+    advice: "For your own, run `tracesift test --open` in the project's folder.",
     samples: [
       {
         id: "semver",

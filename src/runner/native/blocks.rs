@@ -27,18 +27,26 @@ pub fn callee(architecture: Architecture, function: &OwnFunction, address: u64) 
     }
 }
 
+/// The addresses in `function` that its calls of `target` return to.
+pub fn calls(
+    architecture: Architecture,
+    function: &OwnFunction,
+    target: u64,
+) -> impl Iterator<Item = u64> {
+    function.range.clone().filter(move |&at| callee(architecture, function, at) == Some(target))
+}
+
 /// The name of every block, by the address that its call of `hook` returns to.
 pub fn name(
     architecture: Architecture,
     functions: &[OwnFunction],
     hook: u64,
 ) -> HashMap<u64, String> {
-    let mut uses = HashMap::default();
     let mut names = HashMap::default();
     for function in functions {
-        let starts = function.range.clone();
-        let starts = starts.filter(|&at| callee(architecture, function, at) == Some(hook));
-        let starts: Vec<_> = starts.collect();
+        // Counted in each function, since programs differ in the instances of a template they hold.
+        let mut uses = HashMap::default();
+        let starts: Vec<_> = calls(architecture, function, hook).collect();
         let ends = starts.iter().skip(1).copied().chain([function.range.end]);
         let all_lines = function.lines.iter().map(|&(_, line)| line).collect();
         for (&start, end) in starts.iter().zip(ends) {
@@ -58,11 +66,12 @@ pub fn name(
 
 /// The lines of the code from `start` up to the call that returns to `end`, in order.
 fn lines(function: &OwnFunction, start: u64, end: u64) -> Vec<u32> {
-    /// The longest call instruction. A row that starts within it belongs to the next block.
-    const CALL_BYTES: u64 = 6;
+    // The longest call of the hook, which in Rust has an argument. A row that starts within it
+    // belongs to the next block.
+    let call_bytes = if function.file.ends_with(".rs") { 18 } else { 6 };
     let rows = &function.lines;
     let first = rows.partition_point(|&(address, _)| address <= start).saturating_sub(1);
-    let rest = rows.iter().skip(first + 1).take_while(|&&(address, _)| address + CALL_BYTES < end);
+    let rest = rows.iter().skip(first + 1).take_while(|&&(address, _)| address + call_bytes < end);
     rows.get(first).into_iter().chain(rest).map(|&(_, line)| line).collect()
 }
 

@@ -1,4 +1,4 @@
-//! The tests to run, and what makes each pass.
+//! Tests that the user lists: one command, lines of arguments, or input files.
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -7,63 +7,22 @@ use anyhow::{Context, Result, bail, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use itertools::Itertools;
 
-use super::Args;
-use super::process::{Ended, Shell};
-use crate::trace::Label;
+use crate::runner::{Launch, Oracle, Rules, Split, Test};
 
 /// Stands in a line of a test list between the test and its expected output.
 const EXPECTS: &str = "=>";
 
-#[derive(Debug, PartialEq)]
-pub struct Test {
-    pub name: String,
-    /// For `sh -c`.
-    pub script: String,
-    oracle: Oracle,
+/// What `tracesift record` is told. Its help explains each.
+#[derive(Default)]
+pub struct List {
+    pub command: Vec<String>,
+    pub tests: Option<PathBuf>,
+    pub inputs: Vec<String>,
+    pub expected: Option<String>,
+    pub reference: Option<String>,
 }
 
-/// What a test is held to.
-#[derive(Debug, PartialEq)]
-enum Oracle {
-    ExitStatus,
-    Output(String),
-    OutputIn(PathBuf),
-    /// The output and exit status of this script.
-    Reference(String),
-}
-
-impl Test {
-    /// None if there is no telling, because the reference itself crashed or timed out.
-    pub fn label(&self, ended: &Ended, shell: &Shell) -> Result<Option<Label>> {
-        let prints = |expected: &[u8]| ended.code().is_some() && same_text(&ended.output, expected);
-        let passed = match &self.oracle {
-            Oracle::ExitStatus => ended.code() == Some(0),
-            Oracle::Output(expected) => prints(expected.as_bytes()),
-            Oracle::OutputIn(path) => prints(&std::fs::read(path)?),
-            Oracle::Reference(script) => {
-                let reference = shell.run(&mut Shell::command(script))?;
-                let not_run = matches!(reference.code(), Some(126 | 127));
-                ensure!(!not_run, "cannot run the reference: {}", reference.errors.trim());
-                if reference.code().is_none() {
-                    return Ok(None);
-                }
-                ended.code() == reference.code() && prints(&reference.output)
-            }
-        };
-        Ok(Some(if passed { Label::Pass } else { Label::Fail }))
-    }
-}
-
-/// Equal but for a byte-order mark, the kind of line end, and blanks at the ends of lines and text.
-fn same_text(one: &[u8], other: &[u8]) -> bool {
-    fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-        let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
-        text.trim_ascii_end().split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end)
-    }
-    lines(one).eq(lines(other))
-}
-
-pub fn tests(args: &Args) -> Result<Vec<Test>> {
+pub fn tests(args: &List) -> Result<Vec<Test>> {
     if let Some(path) = &args.tests {
         let list = read_list(path).with_context(|| format!("cannot read {}", path.display()))?;
         let tests = listed(args, &list).with_context(|| format!("in {}", path.display()))?;
@@ -100,7 +59,7 @@ fn read_list(path: &Path) -> std::io::Result<String> {
     std::io::read_to_string(DecodeReaderBytesBuilder::new().strip_bom(true).build(source))
 }
 
-fn listed(args: &Args, list: &str) -> Result<Vec<Test>> {
+fn listed(args: &List, list: &str) -> Result<Vec<Test>> {
     let lines = list.lines().flat_map(|line| line.split('\r')).map(str::trim);
     let lines = (1..).zip(lines).filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));
     let from_line = |(number, (line_number, line)): (usize, (usize, &str))| {
@@ -113,7 +72,7 @@ fn listed(args: &Args, list: &str) -> Result<Vec<Test>> {
     (1..).zip(lines).map(from_line).collect()
 }
 
-fn test(args: &Args, name: &str, words: &str, number: usize, output: Option<&str>) -> Result<Test> {
+fn test(args: &List, name: &str, words: &str, number: usize, output: Option<&str>) -> Result<Test> {
     let script = |program: Option<&String>| -> Result<String> {
         let command: Vec<_> = program.into_iter().chain(args.command.iter().skip(1)).collect();
         let fill = |word: &String| -> Result<String> {
@@ -130,13 +89,14 @@ fn test(args: &Args, name: &str, words: &str, number: usize, output: Option<&str
     let oracle = match (output, &args.expected, &args.reference) {
         (Some(output), ..) => Oracle::Output(output.into()),
         (_, Some(template), _) => Oracle::OutputIn(expected_file(template, name, number)?),
-        (.., Some(reference)) => Oracle::Reference(script(Some(reference))?),
-        _ => Oracle::ExitStatus,
+        (.., Some(reference)) => Oracle::Reference(Launch::script(&script(Some(reference))?)),
+        _ => Oracle::Rules(Rules::default()),
     };
-    Ok(Test { name: name.into(), script: script(args.command.first())?, oracle })
+    let launch = Launch::script(&script(args.command.first())?);
+    Ok(Test { oracle, split: Split::Marked, ..Test::new(name, launch) })
 }
 
-fn has_slot(args: &Args) -> bool {
+fn has_slot(args: &List) -> bool {
     args.command.iter().any(|word| word.contains("{}"))
 }
 
@@ -159,19 +119,28 @@ fn expected_file(template: &str, name: &str, number: usize) -> Result<PathBuf> {
 
 #[cfg(test)]
 mod tests {
-    use clap::Parser;
-
     use super::*;
 
-    #[derive(Parser)]
-    struct Cli {
-        #[command(flatten)]
-        args: Args,
+    /// Each test's script, and the output or the reference's script that it is held to.
+    fn tests_of(args: &List, text: &str) -> Result<Vec<(String, Option<String>)>> {
+        let script = |launch: &Launch| launch.words[2].to_string_lossy().into_owned();
+        let held_to = |oracle| match oracle {
+            Oracle::Output(output) => Some(output),
+            Oracle::Reference(launch) => Some(script(&launch)),
+            _ => None,
+        };
+        Ok(listed(args, text)?
+            .into_iter()
+            .map(|it| (script(&it.launch), held_to(it.oracle)))
+            .collect())
     }
 
-    fn list(arguments: &[&str], text: &str) -> Result<Vec<(String, Oracle)>> {
-        let args = Cli::parse_from([&["record", "--tests", "-"], arguments].concat()).args;
-        Ok(listed(&args, text)?.into_iter().map(|test| (test.script, test.oracle)).collect())
+    fn of(command: &[&str]) -> List {
+        List { command: command.iter().map(|word| word.to_string()).collect(), ..List::default() }
+    }
+
+    fn list(command: &[&str], text: &str) -> Result<Vec<(String, Option<String>)>> {
+        tests_of(&of(command), text)
     }
 
     #[test]
@@ -185,28 +154,22 @@ mod tests {
     #[test]
     fn only_an_arrow_outside_quotes_gives_the_expected_output() {
         let tests = list(&["calc"], "'1 => 2' => it's 3\n'4 => 5'\n0 =>\n7=>14").unwrap();
-        assert_eq!(tests[3], ("calc 7".into(), Oracle::Output("14".into())));
-        assert_eq!(tests[0], ("calc '1 => 2'".into(), Oracle::Output("it's 3".into())));
-        assert_eq!(tests[1], ("calc '4 => 5'".into(), Oracle::ExitStatus));
-        assert_eq!(tests[2], ("calc 0".into(), Oracle::Output(String::new())));
+        assert_eq!(tests[3], ("calc 7".into(), Some("14".into())));
+        assert_eq!(tests[0], ("calc '1 => 2'".into(), Some("it's 3".into())));
+        assert_eq!(tests[1], ("calc '4 => 5'".into(), None));
+        assert_eq!(tests[2], ("calc 0".into(), Some(String::new())));
     }
 
     #[test]
     fn the_reference_gets_the_same_arguments() {
-        let tests = list(&["--reference", "./old", "./new", "-q"], "1 < in").unwrap();
-        assert_eq!(tests[0].1, Oracle::Reference("./old -q 1 < in".into()));
+        let args = List { reference: Some("./old".into()), ..of(&["./new", "-q"]) };
+        let tests = tests_of(&args, "1 < in").unwrap();
+        assert_eq!(tests[0].1, Some("./old -q 1 < in".into()));
     }
 
     #[test]
     fn an_open_quote_is_refused_with_its_line() {
         let error = list(&[], "a\n\nit's").unwrap_err().to_string();
         assert_eq!(error, "line 3 has a quote that is not closed: it's");
-    }
-
-    #[test]
-    fn line_ends_do_not_fail_a_test() {
-        assert!(same_text(b"a \nb\n\n", "\u{feff}a\r\nb".as_bytes()));
-        assert!(!same_text(b"a\n\nb", b"a\nb"));
-        assert!(!same_text(b" a", b"a"));
     }
 }

@@ -1,0 +1,133 @@
+"""Which code is traced, and what its events are called.
+
+This runs in the middle of tests, which may have mocked pathlib, os.path or open. So it works on
+plain strings, with functions that were bound before any test began.
+"""
+
+from __future__ import annotations
+
+import fnmatch
+import re
+import sys
+from collections.abc import Sequence
+from os import getcwd, readlink, sep
+from pathlib import Path
+from types import CodeType
+from typing import NamedTuple
+
+from .journal import MUTE, UNMUTE, Journal
+
+# To explain a failed assertion, these call the project's __repr__ and __eq__. That happens in
+# failing runs only, and would look like the fault, so all that they call is left out.
+_EXPLAINERS = {
+    "_saferepr": "/_pytest/assertion/rewrite.py",
+    "_call_reprcompare": "/_pytest/assertion/rewrite.py",
+    "_format_assertmsg": "/_pytest/assertion/rewrite.py",
+    "safe_repr": "/unittest/util.py",
+    "_format_mock_failure_message": "/unittest/mock.py",
+}
+_MOST_LINKS = 40
+
+
+class Lines(dict[int, bytes]):
+    """The event for each line of a file, made on first use."""
+
+    def __init__(self, file: str, journal: Journal) -> None:
+        self.file, self._journal = file, journal
+
+    def __missing__(self, line: int) -> bytes:
+        is_line = self.file and line
+        event = self[line] = self._journal.event(f". {self.file}:{line}") if is_line else b""
+        return event
+
+
+class Function(NamedTuple):
+    """A function's events."""
+
+    enter: bytes
+    exit: bytes
+    lines: Lines
+
+
+class Project:
+    """Tells the project's own code from tests, libraries and generated code."""
+
+    def __init__(
+        self, roots: Sequence[Path], test_patterns: Sequence[str], journal: Journal
+    ) -> None:
+        self._roots, self._journal = list(map(_folder, roots)), journal
+        self._test_patterns = [
+            [re.compile(fnmatch.translate(part)) for part in reversed(pattern.split("/"))]
+            for pattern in [*test_patterns, "conftest.py"]
+        ]
+        libraries = (Path(sys.prefix, "lib"), Path(sys.base_prefix, "lib"), Path(__file__).parent)
+        self._libraries = tuple(map(_folder, libraries))
+        self._files: dict[str, Lines | None] = {}
+        # By identity, since code objects from different files can be equal, and are slow to hash.
+        self.functions: dict[int, Function | None] = {}
+        self._kept_alive: list[CodeType] = []
+
+    def learn(self, code: CodeType) -> Function | None:
+        """Adds `code` to `functions`."""
+        filename, function = code.co_filename, None
+        if filename not in self._files:
+            path = self.name_of(filename)
+            is_own = path and not self._is_test(path)
+            self._files[filename] = Lines(path, self._journal) if path and is_own else None
+        lines = self._files[filename]
+        if lines is not None:
+            module = lines.file.rpartition(".")[0].replace("/", ".").removesuffix(".__init__")
+            name = f"{module.removeprefix('src.')}.{getattr(code, 'co_qualname', code.co_name)}"
+            enter, leave = (self._journal.event(f"{mark} {name}") for mark in "><")
+            function = Function(enter, leave, lines)
+        elif filename.replace(sep, "/").endswith(_EXPLAINERS.get(code.co_name, "\0")):
+            function = Function(MUTE, UNMUTE, Lines("", self._journal))
+        self._kept_alive.append(code)
+        self.functions[id(code)] = function
+        return function
+
+    def name_of(self, filename: str) -> str | None:
+        """The path from the root of a file of the project or of its tests."""
+        path = "" if filename.startswith("<") else _resolved(filename)
+        is_library = "/site-packages/" in path or path.startswith(self._libraries)
+        names = (path[len(root) :] for root in self._roots if path.startswith(root))
+        return None if is_library else next(names, None)
+
+    def _is_test(self, path: str) -> bool:
+        parts = path.split("/")[::-1]
+        return any(
+            len(pattern) <= len(parts) and all(map(re.Pattern.match, pattern, parts))
+            for pattern in self._test_patterns
+        )
+
+
+def _folder(path: Path) -> str:
+    return _resolved(str(path)).rstrip("/") + "/"
+
+
+def _resolved(path: str) -> str:
+    """An absolute path with forward slashes, and without links or dots."""
+    done: list[str] = []
+    ahead, links = _parts(path if _is_absolute(path) else f"{getcwd()}/{path}"), 0
+    while ahead:
+        part = ahead.pop()
+        if part == "..":
+            del done[max(1, len(done) - 1) :]
+        elif part not in ("", ".") or not done:
+            try:
+                target = readlink("/".join([*done, part])) if links < _MOST_LINKS else ""
+            except (OSError, ValueError):
+                target = ""
+            links += bool(target)
+            done = [*done, part] if not target else [] if _is_absolute(target) else done
+            ahead += _parts(target) if target else []
+    return "/".join(done)
+
+
+def _parts(path: str) -> list[str]:
+    """The last comes first."""
+    return path.replace(sep, "/").split("/")[::-1]
+
+
+def _is_absolute(path: str) -> bool:
+    return path.startswith(("/", sep)) or path[1:3] == f":{sep}"

@@ -1,0 +1,13 @@
+//! Unity. The runtime divides its cases and mostly knows their outcomes: see `probes/tracesift.c`.
+
+use crate::runner::{Verdict, regex};
+
+/// The outcome that Unity printed for a case.
+pub fn verdict(output: &str) -> Option<Verdict> {
+    let output = anstream::adapter::strip_str(output).to_string();
+    Some(match &regex!(r":\d+:.*?:(PASS|FAIL|IGNORE)\b").captures(&output)?[1] {
+        "PASS" => Verdict::Pass,
+        "FAIL" => Verdict::Fail("failed".into()),
+        _ => Verdict::Skip,
+    })
+}

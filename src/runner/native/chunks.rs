@@ -1,0 +1,325 @@
+//! The file that the C runtime fills while a test runs. `probes/tracesift.c` has its layout.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::SystemTime;
+
+use tempfile::TempDir;
+
+use crate::runner::process::Launch;
+
+/// The environment variable that tells the runtime where the file is.
+pub const VARIABLE: &str = "TRACESIFT_EVENTS";
+
+const MAGIC: u32 = 0x7473_0002;
+const CHUNK_BYTES: usize = 4096;
+const EVENTS_A_CHUNK: u32 = (CHUNK_BYTES / 4 - BODY) as u32;
+/// One GiB. The file is sparse, so a test takes only the room that it uses.
+const CAPACITY: u32 = 1 << 18;
+/// The most events that one command can record, over all its runs.
+pub const MOST_EVENTS: u32 = CAPACITY * EVENTS_A_CHUNK;
+
+// The kinds of chunk.
+const RUN: u32 = 1;
+const MODULE: u32 = 2;
+const EVENTS: u32 = 3;
+const PROCESS: u32 = 4;
+const TEXT: u32 = 6;
+
+// The places of words in the header, and then in the other chunks.
+const LAST_CHUNK: usize = 2;
+const LAST_PROCESS: usize = 3;
+const KIND: usize = 0;
+const OWNER: usize = 1;
+const DETAIL: usize = 2;
+const OUTCOME: usize = 3;
+const BODY: usize = 4;
+const ID: usize = 5;
+const BIRTH: usize = 6;
+const NAME: usize = 8;
+const PREVIOUS: usize = 8;
+const BEGAN: usize = 9;
+const ENDED: usize = 10;
+
+type Chunk = [u8; CHUNK_BYTES];
+
+/// What a hook of the runtime saw.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Hook {
+    Enter,
+    Exit,
+    Block,
+}
+
+/// One call of a hook.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RawEvent {
+    pub hook: Hook,
+    /// A key of [`Recording::modules`].
+    pub module: u32,
+    /// An address of the module's ELF file: in a function, or where a block's hook returns.
+    pub address: u32,
+    /// The thread's previous event came from the same stack frame.
+    pub same_frame: bool,
+}
+
+/// How the program said that a run ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Unsaid,
+    Passed,
+    Failed,
+    Skipped,
+    /// The next run began first.
+    LeftOpen,
+    SeeOutput,
+}
+
+pub struct NamedRun {
+    pub name: String,
+    pub ending: Ending,
+    pub is_unity: bool,
+    /// A key of [`Recording::processes`].
+    pub process: u32,
+}
+
+/// A process with no recorded ancestor. It is the run of its family's events outside named runs.
+#[derive(Default)]
+pub struct Process {
+    pub chunk: u32,
+    /// None if it did not exit, or could not tell.
+    pub status: Option<i32>,
+    /// These only order the processes. One that did not exit has ended at 0.
+    pub began: u32,
+    pub ended: u32,
+    /// These two are known if the file was made `by_process`.
+    pub program: PathBuf,
+    pub launch: Option<Launch>,
+}
+
+/// A program or shared library, as it was when it ran.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Module {
+    pub path: PathBuf,
+    pub inode: u32,
+    pub written: u32,
+}
+
+/// The events of a run: the chunks of each thread, in order of the threads' first events.
+pub struct Threads {
+    pub chunks: BTreeMap<u32, Vec<u32>>,
+    /// Its last events did not fit.
+    pub cut: bool,
+}
+
+/// The file for one execution of a test.
+pub struct EventFile {
+    folder: TempDir,
+    file: File,
+    chunks_a_run: u32,
+    began: SystemTime,
+}
+
+/// What a test left in its [`EventFile`]. All keys are the numbers of chunks.
+pub struct Recording {
+    source: Mutex<EventFile>,
+    pub began: SystemTime,
+    pub named: BTreeMap<u32, NamedRun>,
+    pub processes: BTreeMap<u32, Process>,
+    pub modules: BTreeMap<u32, Module>,
+    /// For each run or process, the chunks that it wanted, and those that it got with their threads.
+    events: BTreeMap<u32, (u32, Vec<(u32, u32)>)>,
+    /// The whole file filled up, so later runs are missing.
+    pub full: bool,
+}
+
+impl EventFile {
+    /// With `by_process`, processes describe themselves and mark the output in the `pipes`.
+    pub fn new(
+        scratch: &Path,
+        events_a_run: u32,
+        by_process: bool,
+        pipes: [[u32; 2]; 2],
+    ) -> io::Result<Self> {
+        let folder = TempDir::new_in(scratch)?;
+        let mut file = File::create_new(folder.path().join("events"))?;
+        let chunks_a_run = events_a_run.div_ceil(EVENTS_A_CHUNK);
+        let header = [MAGIC, chunks_a_run, 0, 0, 0, by_process.into(), std::process::id()];
+        let header = header.iter().chain(pipes.as_flattened()).flat_map(|word| word.to_ne_bytes());
+        file.write_all(&header.collect::<Vec<_>>())?;
+        file.set_len(u64::from(CAPACITY) * CHUNK_BYTES as u64)?;
+        // By the clock of the file system, which lags.
+        let began = file.metadata()?.modified()?;
+        Ok(Self { folder, file, chunks_a_run, began })
+    }
+
+    pub fn path(&self) -> PathBuf {
+        self.folder.path().join("events")
+    }
+
+    fn chunk(&self, number: u32) -> io::Result<Chunk> {
+        let (mut file, mut chunk) = (&self.file, [0; CHUNK_BYTES]);
+        file.seek(SeekFrom::Start(u64::from(number) * CHUNK_BYTES as u64))?;
+        file.read_exact(&mut chunk)?;
+        Ok(chunk)
+    }
+
+    /// The processes that have begun since `known` did, the newest first.
+    pub fn processes_after(&self, known: u32) -> Vec<u32> {
+        let link = |number, at| self.chunk(number).ok().map(|chunk| word(&chunk, at));
+        let all = std::iter::successors(link(0, LAST_PROCESS), |&number| link(number, PREVIOUS));
+        all.take_while(|&number| number != known && number != 0).take(CAPACITY as usize).collect()
+    }
+
+    /// A process's id, unless it has ended, and so another may have that id.
+    pub fn id_if_running(&self, process: u32) -> Option<i32> {
+        /// Of the fields after the name in `/proc/ID/stat`.
+        const START_FIELD: usize = 19;
+        let chunk = self.chunk(process).ok().filter(|chunk| word(chunk, OUTCOME) == 0)?;
+        let status = std::fs::read_to_string(format!("/proc/{}/stat", word(&chunk, ID))).ok()?;
+        let birth = status.rsplit_once(") ")?.1.split(' ').nth(START_FIELD)?.parse::<u64>().ok()?;
+        (birth as u32 == word(&chunk, BIRTH)).then_some(word(&chunk, ID) as i32)
+    }
+
+    pub fn finish(self) -> io::Result<Recording> {
+        let last_chunk = word(&self.chunk(0)?, LAST_CHUNK);
+        let mut used = BufReader::new(&self.file);
+        let (mut named, mut modules) = (BTreeMap::new(), BTreeMap::new());
+        let mut processes = BTreeMap::<u32, Process>::new();
+        let mut events = BTreeMap::<u32, (u32, Vec<_>)>::new();
+        let (mut eldest, mut texts) = (BTreeMap::new(), BTreeMap::<u32, Vec<Vec<u8>>>::new());
+        let mut chunk = [0; CHUNK_BYTES];
+        for number in 1..=last_chunk.min(CAPACITY - 1) {
+            used.read_exact(&mut chunk)?;
+            let [kind, owner, detail, outcome] =
+                [KIND, OWNER, DETAIL, OUTCOME].map(|at| word(&chunk, at));
+            let family = eldest.get(&owner).copied().unwrap_or(number);
+            match kind {
+                RUN => drop(named.insert(number, named_run(&chunk, family))),
+                PROCESS => {
+                    eldest.insert(number, family);
+                    if owner == 0 {
+                        processes.insert(number, process(number, &chunk));
+                    }
+                }
+                MODULE => {
+                    let module =
+                        Module { path: text(&chunk, BODY).into(), inode: detail, written: outcome };
+                    modules.insert(number, module);
+                }
+                EVENTS => events.entry(owner).or_default().1.push((number, detail)),
+                TEXT => {
+                    let parts = texts.entry(owner).or_insert_with(|| vec![Vec::new()]);
+                    match (parts.last_mut(), chunk[BODY * 4..].get(..detail as usize)) {
+                        (Some(part), Some(bytes @ [_, ..])) => part.extend(bytes),
+                        _ => parts.push(Vec::new()),
+                    }
+                }
+                // A thread, or the test was killed between claiming this chunk and filling it in.
+                _ => {}
+            }
+            if kind == RUN || kind == PROCESS && owner == 0 {
+                events.entry(number).or_default().0 = word(&chunk, BODY);
+            }
+        }
+        for (number, parts) in texts {
+            processes.entry(number).and_modify(|process| process.describe(&parts));
+        }
+        let (began, full) = (self.began, last_chunk >= CAPACITY);
+        Ok(Recording { source: self.into(), began, named, processes, modules, events, full })
+    }
+}
+
+impl Process {
+    fn describe(&mut self, parts: &[Vec<u8>]) {
+        let parts: Vec<_> = parts.iter().map(|part| String::from_utf8_lossy(part)).collect();
+        if let [program, folder, words, environment, ..] = &parts[..] {
+            self.program = (&**program).into();
+            let launch = Launch::new(words.split_terminator('\0')).within(&**folder);
+            self.launch = Some(launch.with_entries(environment));
+        }
+    }
+
+    pub fn program_name(&self) -> &str {
+        let name = self.program.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+        // Libtool runs a program under this name.
+        name.strip_prefix("lt-").unwrap_or(name)
+    }
+}
+
+impl Recording {
+    fn source(&self) -> std::sync::MutexGuard<'_, EventFile> {
+        self.source.lock().expect("reading does not panic")
+    }
+
+    /// Where the runtime has linked a module, in case its own name no longer leads to it.
+    pub fn kept_copy(&self, module: &Module) -> PathBuf {
+        self.source().path().with_extension(module.inode.to_string())
+    }
+
+    /// Every run, named or not.
+    pub fn all(&self) -> Vec<u32> {
+        self.events.keys().copied().collect()
+    }
+
+    pub fn has_events(&self, run: u32) -> bool {
+        self.events.get(&run).is_some_and(|(_, chunks)| !chunks.is_empty())
+    }
+
+    /// The events of several runs as one.
+    pub fn joined(&self, runs: &[u32]) -> Threads {
+        let runs = runs.iter().filter_map(|run| self.events.get(run));
+        let mut all: Vec<_> = runs.clone().flat_map(|(_, chunks)| chunks).collect();
+        all.sort();
+        all.truncate(self.source().chunks_a_run as usize);
+        let cut = runs.map(|&(wanted, _)| wanted as usize).sum::<usize>() > all.len();
+        let mut chunks = BTreeMap::<_, Vec<_>>::new();
+        all.into_iter().for_each(|&(chunk, thread)| chunks.entry(thread).or_default().push(chunk));
+        Threads { chunks, cut }
+    }
+
+    /// The events in one thread's chunks.
+    pub fn events(&self, chunks: &[u32]) -> io::Result<impl Iterator<Item = RawEvent> + use<>> {
+        let source = self.source();
+        let chunks = chunks.iter().map(|&number| source.chunk(number));
+        let words = chunks.collect::<io::Result<Vec<_>>>()?.into_iter().flat_map(|chunk| {
+            let words = (BODY..CHUNK_BYTES / 4).map(|at| word(&chunk, at));
+            words.take_while(|&word| word != 0).collect::<Vec<_>>()
+        });
+        let mut module = 0;
+        Ok(words.filter_map(move |word| {
+            let (address, same_frame) = (word >> 3, word & 4 != 0);
+            let hook = [None, Some(Hook::Enter), Some(Hook::Exit), Some(Hook::Block)];
+            let Some(hook) = hook[word as usize & 3] else {
+                module = address;
+                return None;
+            };
+            Some(RawEvent { hook, module, address, same_frame })
+        }))
+    }
+}
+
+fn named_run(chunk: &Chunk, process: u32) -> NamedRun {
+    use Ending::*;
+    let endings = [Unsaid, Passed, Failed, Skipped, LeftOpen, SeeOutput];
+    let ending = endings.get(word(chunk, OUTCOME) as usize).copied().unwrap_or(Unsaid);
+    NamedRun { name: text(chunk, NAME), ending, is_unity: word(chunk, DETAIL) != 0, process }
+}
+
+fn process(number: u32, chunk: &Chunk) -> Process {
+    let status = word(chunk, OUTCOME).checked_sub(1).map(|status| status as i32);
+    let (began, ended) = (word(chunk, BEGAN), word(chunk, ENDED));
+    Process { chunk: number, status, began, ended, ..Process::default() }
+}
+
+fn word(chunk: &Chunk, at: usize) -> u32 {
+    u32::from_ne_bytes(chunk.as_chunks().0[at])
+}
+
+fn text(chunk: &Chunk, first_word: usize) -> String {
+    let bytes = chunk[first_word * 4..].split(|&byte| byte == 0).next().unwrap_or_default();
+    String::from_utf8_lossy(bytes).into_owned()
+}
