@@ -6,14 +6,16 @@ use foldhash::HashMap;
 use itertools::Itertools;
 
 use crate::read::{Input, LOG};
+use crate::redact::unaddressed;
 use crate::trace::{Label, Placed, Run, Trace};
 use crate::words::file_name;
 
 /// Whether `files` could hold every run of `stored`, which is far quicker to tell than whether they do.
 pub fn may_be_among(stored: &Trace, files: &[Input]) -> bool {
-    let given: foldhash::HashSet<_> = files.iter().map(|file| file_name(&file.name)).collect();
+    let given: foldhash::HashSet<_> =
+        files.iter().map(|file| unaddressed(file_name(&file.name))).collect();
     // A zip is a part in the middle of its files' paths.
-    own(stored).all(|(_, run)| parts(path(stored, run)).any(|part| given.contains(part)))
+    own(stored).all(|(_, run)| parts(path(stored, run)).any(|part| given.contains(&part)))
 }
 
 /// Each run of `stored` with the run of `other` that it is, if every one of them is there.
@@ -73,14 +75,14 @@ fn path<'a>(trace: &'a Trace, run: &Run) -> &'a str {
 }
 
 /// From the file's name outwards.
-fn parts(path: &str) -> impl Iterator<Item = &str> {
-    path.rsplit(['/', '\\']).filter(|part| !matches!(*part, "" | "." | ".."))
+fn parts(path: &str) -> impl Iterator<Item = String> {
+    path.rsplit(['/', '\\']).filter(|part| !matches!(*part, "" | "." | "..")).map(unaddressed)
 }
 
 /// The name of a run's file, and its own if it has another.
 fn key(trace: &Trace, run: &Run) -> (String, Option<String>) {
     let path = path(trace, run);
-    (file_name(path).into(), (run.name != path).then(|| run.name.clone()))
+    (unaddressed(file_name(path)), (run.name != path).then(|| run.name.clone()))
 }
 
 /// Whether `twin` has the events of `run`: just those, or more if it is a device's output.

@@ -38,6 +38,9 @@ use segments::{Segments, groups};
 use thesis::Thesis;
 use views::oddities::FirstReason;
 
+/// Where no cut fits and there are more distinct segments than this, only this many events are cut.
+const MOST_UNFIT: (usize, usize) = (5_000, 20_000);
+
 /// A stream's segments, ranked.
 pub struct Anomalies {
     capture: Capture,
@@ -80,14 +83,26 @@ impl Anomalies {
         progress("Cutting segments", 0, 0);
         let alphabet = Alphabet::new(trace, settings);
         let plan = Plan::new(trace, &alphabet, &settings.segmenting);
-        let (segments, groups) = Segments::cut(trace, &alphabet, &plan, progress);
+        let cut = |most_events| Segments::cut(trace, &alphabet, &plan, most_events, progress);
+        let (mut segments, mut groups) = cut(usize::MAX);
+        let fits = plan.fits(trace, &groups);
+        // Ranking all of a long log that has no rounds would take most of the time, and say nothing.
+        let is_begun_only =
+            !fits && settings.method == AnomalyMethod::Adaptive && groups.len() > MOST_UNFIT.0;
+        if is_begun_only {
+            (segments, groups) = cut(MOST_UNFIT.1 / trace.runs.len() + 1);
+        }
 
         progress("Ranking segments", 0, 3);
         let (patterns, captured) =
             (Patterns::new(&groups, alphabet.len()), groups::total(&groups.counts));
         let mut capture = Capture { alphabet, segments, groups, patterns, captured };
         progress("Ranking segments", 1, 3);
-        let mut summary = summary::summarise(trace, &mut capture, plan, most_trained);
+        let mut summary = summary::summarise(trace, &mut capture, plan, fits, most_trained);
+        if is_begun_only {
+            summary.approximations =
+                vec!["No cut into rounds fits, so only the start is cut into segments.".into()];
+        }
         summary.warnings.extend(capture.alphabet.unmatched(settings));
         progress("Ranking segments", 2, 3);
         let Capture { alphabet, groups, patterns, .. } = &capture;

@@ -1,23 +1,22 @@
 //! Gathers what is known of a capture before any verdict.
 
 use super::changes::{baseline, nodes, shifts};
-use super::{AnomalySummary, Segmenting, SetAside};
+use super::{AnomalySummary, SetAside};
 use crate::anomalies::capture::Capture;
 use crate::anomalies::segments::groups::total;
 use crate::anomalies::segments::plan::Plan;
-use crate::trace::{Run, Trace};
+use crate::trace::Trace;
 use crate::words::{counted, number};
 
 /// With fewer whole segments, nothing can be called rare.
 const FEW_SEGMENTS: u64 = 30;
-/// A log has rounds if a proposed cut gives this many, and a fifth of them repeat an earlier one.
-const FEWEST_ROUNDS: u64 = 8;
 
 /// `most_trained` is the number of distinct segments past which the SVM trains on a sample.
 pub fn summarise(
     trace: &Trace,
     capture: &mut Capture,
     plan: Plan,
+    fits: bool,
     most_trained: usize,
 ) -> AnomalySummary {
     let shifts = shifts::find(capture, trace);
@@ -37,13 +36,7 @@ pub fn summarise(
 
     let whole = total(groups.reference());
     let has_baseline = trace.runs.iter().any(|run| run.baseline);
-    let is_log = |run: &Run| trace.sources[run.source].log.is_some() && !run.sequence;
-    let has_rounds = !matches!(plan.segmenting, Segmenting::Window { .. })
-        && whole >= FEWEST_ROUNDS
-        && learnt as u64 * 5 <= whole * 4;
-    let are_logs = !trace.runs.is_empty() && trace.runs.iter().all(is_log);
-    let fits = whole > 0 && (plan.is_given || has_rounds || !are_logs);
-    let doubt = if are_logs && !plan.is_given {
+    let doubt = if plan.may_have_no_rounds(trace) {
         // A log is searched in other ways too, and its findings say what was checked.
         None
     } else if has_baseline && !groups.has_baseline {

@@ -1,6 +1,6 @@
 //! `anomalies --review`: one finding or group, one answer, and a new ranking.
 
-use std::io::{self, IsTerminal};
+use std::io;
 
 use anyhow::{Context, Result, ensure};
 
@@ -47,10 +47,8 @@ fn ask_all(analysis: &mut Analysis, output: &Output, json: bool) -> Result<()> {
             Reply::Quit => break,
         }
         analysis.set_state(state)?;
-        // A person may leave with Ctrl-C.
-        if io::stdin().is_terminal() {
-            output.sharing.save(analysis)?;
-        }
+        // The review may be killed at any moment.
+        output.sharing.save(analysis)?;
     }
     Ok(())
 }

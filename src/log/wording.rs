@@ -14,6 +14,8 @@ const VALUE: &str = "#";
 /// Trouble is told of near the start of a line, and a longer one is mostly data.
 const MOST_WORDS: usize = 48;
 
+const LONGEST_BY_CHANCE: usize = 4;
+
 /// Each phrase's further words and sense, by its first word, longest first.
 type Phrases = HashMap<&'static str, Vec<(Vec<&'static str>, Sense)>>;
 
@@ -200,7 +202,13 @@ fn words<'a>(shape: &str, lower: &'a str) -> Vec<Word<'a>> {
         end = start + 1 + (start + 1..bytes.len()).take_while(goes_on).count();
         let is_value = bytes[start] == FIELD as u8;
         let is_capitals = bytes[start..end].iter().all(u8::is_ascii_uppercase);
+        // A random id has a short word in it now and then, as `xq7Err` does.
+        let is_glued =
+            |at: Option<&u8>| at.is_some_and(|&it| it.is_ascii_alphabetic() || it == FIELD as u8);
+        let is_chance = end - start <= LONGEST_BY_CHANCE
+            && (is_glued(bytes[..start].last()) || is_glued(bytes.get(end)));
         let in_name = match bytes[end..] {
+            _ if is_chance => true,
             [b'_', ..] => !is_capitals,
             [b'/' | b'A'..=b'Z', ..] | [b'.' | b'-', b'a'..=b'z', ..] | [b'(', b')', ..] => true,
             _ => start > 0 && b"/-".contains(&bytes[start - 1]) && !is_capitals,
@@ -251,6 +259,7 @@ mod tests {
             "bootargs console=tty panic=#",
             "calling on_error_cb in /var/crash/report",
             "Error: none",
+            "opened by bnjewAzBAD",
         ] {
             assert_eq!(alarm(text, "0"), None, "{text}");
         }

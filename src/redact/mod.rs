@@ -35,6 +35,23 @@ pub fn private(line: &[u8]) -> Vec<Private> {
     found
 }
 
+const ADDRESSES: [&str; 3] = ["mac", "ip", "email"];
+
+/// A path that reads the same whether or not its addresses have become placeholders.
+pub fn unaddressed(path: &str) -> String {
+    let mut path = path.to_owned();
+    Redactor::default().apply_to_addresses(&mut path);
+    for kind in ADDRESSES {
+        let mark = format!("<{kind}-");
+        let mut pieces = path.split(&mark);
+        let first = pieces.next().unwrap_or_default().to_owned();
+        path = pieces.fold(first, |path, rest| {
+            path + &mark + rest.trim_start_matches(|it: char| it.is_ascii_digit())
+        });
+    }
+    path
+}
+
 /// Puts numbered placeholders, such as `<mac-1>`, in place of what is private. Equal values get
 /// equal placeholders, so texts that were equal stay so and texts that differed still do.
 #[derive(Default)]
@@ -77,7 +94,7 @@ impl Redactor {
 
     /// For a file's path, whose long numbers and odd words are dates and folders.
     pub fn apply_to_addresses(&mut self, path: &mut String) {
-        *path = self.kinds_in(path, |kind| matches!(kind, "mac" | "ip" | "email")).into();
+        *path = self.kinds_in(path, |kind| ADDRESSES.contains(&kind)).into();
     }
 
     /// Redacts the chosen ones of some distinct names, which stay distinct even where one already
@@ -164,6 +181,12 @@ mod tests {
     fn equal_values_get_equal_placeholders() {
         let text = "192.0.2.1 to 192.0.2.2\n192.0.2.2 to 192.0.2.1";
         assert_eq!(redacted(text), "<ip-1> to <ip-2>\n<ip-2> to <ip-1>");
+    }
+
+    #[test]
+    fn a_path_is_known_again_once_it_is_redacted() {
+        assert_eq!(unaddressed("hub/192.0.2.7.log"), unaddressed("hub/<ip-3>.log"));
+        assert_ne!(unaddressed("hub/7.log"), unaddressed("hub/3.log"));
     }
 
     #[test]

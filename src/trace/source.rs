@@ -33,7 +33,8 @@ impl Source {
 
     /// A line as the device printed it or, where that was not kept, its message from the table.
     pub fn line_text(&self, line: u64) -> Option<String> {
-        let raw = self.raw.get(line).map(|bytes| String::from_utf8_lossy(bytes).into());
+        let raw =
+            self.raw.get(line).map(|bytes| String::from_utf8_lossy(bytes.trim_ascii_end()).into());
         raw.or_else(|| self.row_of(line).map(|(table, row)| table.message(row)))
     }
 }

@@ -22,7 +22,7 @@ fn block(block: &Block) -> String {
             let rows = rows.iter().map(|row| row.iter().map(cell).join(" | "));
             head.into_iter().chain(rows).map(|row| format!("| {row} |")).join("\n")
         }
-        Block::Lines(lines) if lines.is_empty() => String::new(),
+        Block::Lines(lines) if lines.iter().all(String::is_empty) => String::new(),
         Block::Lines(lines) => {
             // A fence is longer than any run of backticks inside it.
             let runs = lines.iter().flat_map(|line| line.split(|letter| letter != '`'));

@@ -20,6 +20,7 @@ const LISTED: usize = 8;
 const FEWEST_CYCLES: usize = 4;
 /// Several cycles together are more alike than single ones, so more pieces earn this power.
 const REWARD_FOR_PIECES: f64 = 0.2;
+const FEW_PIECES: f64 = 20.0;
 /// Events whose counts and merits are this close mark the same cycle, at different phases.
 const SAME_CYCLE: (f64, f64) = (0.98, 0.9);
 
@@ -157,7 +158,7 @@ impl Sample {
             / f64::max(pieces * squares, 1.0)
     }
 
-    /// From 0 to 1: how even the pieces' lengths are. Where no piece repeats, a rare event's long
+    /// From 0 to 1: how even the pieces' lengths are, as far as few pieces repeat. Then, a rare event's long
     /// pieces are alike by mere averaging, and only this tells it from a timer.
     fn evenness(&self, boundary: Symbol) -> f64 {
         let pieces = self
@@ -165,13 +166,16 @@ impl Sample {
             .iter()
             .flat_map(|it| it.events.split(move |&symbol| symbol == boundary).skip(1));
         let pieces = pieces.collect_vec();
-        if pieces.iter().collect::<HashSet<_>>().len() * 10 < pieces.len() * 9 {
-            return 1.0;
-        }
+
         let lengths = pieces.iter().map(|piece| piece.len() as f64 + 1.0);
         let (sum, squares) =
             lengths.fold((0.0, 0.0), |(sum, squares), it| (sum + it, squares + it * it));
-        libm::pow(sum * sum / f64::max(pieces.len() as f64 * squares, 1.0), 4.0)
+        let count = pieces.len() as f64;
+        // A few pieces can be even by chance.
+        let evenness = libm::pow(sum * sum / f64::max(count * squares, 1.0), 4.0) * count
+            / (count + FEW_PIECES);
+        let distinct = pieces.iter().collect::<HashSet<_>>().len() as f64 / count.max(1.0);
+        libm::pow(evenness, libm::pow(distinct, 4.0))
     }
 
     /// Between cycles a device idles: the silence is longest there, and what comes next least sure.
@@ -233,6 +237,22 @@ mod tests {
         };
         let run = (0..500).map(cycle).join(" ");
         assert_eq!(best(&run), Segmenting::SplitAfter { event: "sleep".into() });
+    }
+
+    #[test]
+    fn a_timer_is_the_boundary_where_no_piece_repeats() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let event = |at| {
+            if at % 10 == 0 {
+                "tick".into()
+            } else {
+                format!("e{}", (random.f64().powi(3) * 300.0) as u32)
+            }
+        };
+        assert_eq!(
+            best(&(0..2000).map(event).join(" ")),
+            Segmenting::SplitAfter { event: "tick".into() }
+        );
     }
 
     #[test]

@@ -15,10 +15,12 @@ use crate::trace::{Event, Name, Placed, Run, Trace};
 const MOST_PIECES: (usize, usize) = (1_000, 10_000);
 
 impl Segments {
+    /// Cuts at most `most_events` of each run.
     pub fn cut(
         trace: &Trace,
         alphabet: &Alphabet,
         plan: &Plan,
+        most_events: usize,
         progress: Progress,
     ) -> (Self, Groups) {
         let (mut segments, mut groups) = (Self::default(), Groups::default());
@@ -27,7 +29,7 @@ impl Segments {
             let mut cutter = Cutter { run, alphabet, segments: &mut segments, groups: &mut groups };
             let mut streams = vec![cutter.stream(None, plan)];
             let (mut by_node, mut current) = (HashMap::default(), 0);
-            for placed in trace.placed(run) {
+            for placed in trace.placed(run).take(most_events) {
                 if let Event::Thread(node) = placed.event {
                     current = *by_node.entry(node).or_insert_with(|| {
                         streams.push(cutter.stream(Some(node), plan));
@@ -265,7 +267,7 @@ mod tests {
         let settings = AnomalySettings { segmenting, ignore, ..AnomalySettings::default() };
         let alphabet = Alphabet::new(&trace, &settings);
         let plan = Plan::new(&trace, &alphabet, &settings.segmenting);
-        let (segments, groups) = Segments::cut(&trace, &alphabet, &plan, QUIET);
+        let (segments, groups) = Segments::cut(&trace, &alphabet, &plan, usize::MAX, QUIET);
         let events = |group| groups.events[group].iter().map(|&it| alphabet.own(it)).join(" ");
         segments.all.iter().map(|segment| segment.group().map_or("-".into(), events)).join(" | ")
     }

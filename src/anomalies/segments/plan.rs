@@ -4,8 +4,9 @@ use foldhash::HashMap;
 
 use crate::anomalies::segments::alphabet::{Alphabet, Symbol};
 use crate::anomalies::segments::boundary::{Candidate, Sample};
+use crate::anomalies::segments::groups::{Groups, total};
 use crate::anomalies::{Boundary, Segmenting};
-use crate::trace::{Event, Name, Trace};
+use crate::trace::{Event, Name, Run, Trace};
 use crate::words::{counted, quoted};
 
 /// With this many runs, a run is the natural segment.
@@ -14,6 +15,9 @@ const MANY_RUNS: usize = 8;
 const FALLBACK_WINDOW: usize = 10;
 /// How many kinds of node, such as a router and its clients, get a boundary of their own.
 const ROLES: usize = 8;
+
+/// A log has rounds if a proposed cut gives this many, and a fifth of them repeat an earlier one.
+const FEWEST_ROUNDS: u64 = 8;
 
 /// Where segments begin and end.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,7 +43,7 @@ pub struct Plan {
     pub boundaries: Vec<Boundary>,
     pub warning: Option<String>,
     /// The user or the input gave the cut, and nothing was proposed.
-    pub is_given: bool,
+    is_given: bool,
 }
 
 impl Plan {
@@ -74,6 +78,22 @@ impl Plan {
         };
         let is_given = *asked != Segmenting::Auto || matches!(rule, Rule::Lines | Rule::Runs);
         Self { rule, exceptions, segmenting, boundaries, warning, is_given }
+    }
+
+    /// Traces and sequences are made to be cut. A log may boot, do a few things and end.
+    pub fn may_have_no_rounds(&self, trace: &Trace) -> bool {
+        let is_log = |run: &Run| trace.sources[run.source].log.is_some() && !run.sequence;
+        !self.is_given && !trace.runs.is_empty() && trace.runs.iter().all(is_log)
+    }
+
+    /// Whether the segments that it gave are rounds of the device's work.
+    pub fn fits(&self, trace: &Trace, groups: &Groups) -> bool {
+        let (whole, distinct) =
+            (total(groups.reference()), groups.reference().iter().filter(|&&it| it > 0).count());
+        let has_rounds = !matches!(self.rule, Rule::Window(_))
+            && whole >= FEWEST_ROUNDS
+            && distinct as u64 * 5 <= whole * 4;
+        whole > 0 && (has_rounds || !self.may_have_no_rounds(trace))
     }
 
     pub fn rule(&self, node: Option<Name>) -> Rule {

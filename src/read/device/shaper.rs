@@ -47,6 +47,7 @@ impl Shaper {
         self.key.clear();
         self.key
             .extend(self.text.iter().map(|&byte| if byte.is_ascii_digit() { b'0' } else { byte }));
+        zero_hex_letters(&mut self.key);
         let level = manner.level.map_or(u8::MAX, |level| level as u8);
         self.key.extend_from_slice(&[
             level,
@@ -90,6 +91,23 @@ impl Shaper {
         }
         write_collapsed(&mut shape, &text[end..]);
         shapes.intern(Shape { text: &String::from_utf8_lossy(&shape), manner })
+    }
+}
+
+/// After `0x` a letter is a digit like any other, and addresses should not each be a new message.
+#[inline]
+fn zero_hex_letters(key: &mut [u8]) {
+    let mut from = 1;
+    while let Some(at) =
+        key.get(from..).and_then(|rest| memchr::memchr(b'x', rest)).map(|at| from + at)
+    {
+        let length = key[at + 1..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
+        let is_whole =
+            key[at - 1] == b'0' && !key[..at - 1].last().is_some_and(u8::is_ascii_alphanumeric);
+        if is_whole && values::is_hex(&key[at + 1..][..length]) {
+            key[at + 1..][..length].fill(b'0');
+        }
+        from = at + 1 + length;
     }
 }
 

@@ -39,7 +39,7 @@ pub fn all(review: &Review) -> Vec<Block> {
     blocks.extend(shown.iter().flat_map(|finding| one(finding)));
     if let more @ 1.. = review.all_findings - shown.len() {
         blocks.extend([
-            Lines(Vec::new()),
+            Lines(vec![String::new()]),
             Sentence(format!("JSON and CSV list {} more.", number(more))),
         ]);
     }
