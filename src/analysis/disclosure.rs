@@ -101,6 +101,7 @@ impl Found {
                 label: _,
                 baseline: _,
                 cut_ends: _,
+                unordered: _,
                 sequence: _,
                 source,
                 body: _,

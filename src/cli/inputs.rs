@@ -166,9 +166,29 @@ fn at(path: &Path) -> Result<Vec<Input>> {
     ensure!(!files.is_empty(), "this folder has no files; record some traces into it first");
     let input = |path: PathBuf| {
         let (name, size) = (path.display().to_string(), path.metadata()?.len());
-        Ok(Input::new(name, Some(size), move || Ok(Box::new(File::open(&path)?))))
+        Ok(Input::new(name, Some(size), move || open(&path)))
     };
     files.into_iter().map(input).collect()
+}
+
+/// V8's coverage needs the source to name lines, which is taken from within the current folder.
+fn open(path: &Path) -> io::Result<Box<dyn Read>> {
+    const NODE_BEGINS: &[u8] = br#"{"result":[{"scriptId""#;
+    let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+    if path.extension().is_some_and(|ending| ending == "json") {
+        (&file).take(NODE_BEGINS.len() as u64).read_to_end(&mut bytes)?;
+    }
+    if bytes == NODE_BEGINS {
+        file.read_to_end(&mut bytes)?;
+        let here = std::env::current_dir()?.canonicalize()?;
+        let find = |script: &str| {
+            let script = Path::new(script).canonicalize().ok().filter(|it| it.is_file())?;
+            let name = script.strip_prefix(&here).ok()?.display().to_string();
+            Some((name, std::fs::read_to_string(script).ok()?))
+        };
+        bytes = read::coverage::v8::with_source(&bytes, find).unwrap_or(bytes);
+    }
+    Ok(Box::new(Cursor::new(bytes).chain(file)))
 }
 
 /// The files under `path` in order of name, but for hidden ones; or `path` itself.

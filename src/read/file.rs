@@ -11,7 +11,7 @@ use super::input::Companion;
 use super::job::Job;
 use super::labels::{Outcomes, junit, table};
 use super::stream::Stream;
-use crate::trace::{Source, Trace, limits};
+use crate::trace::{Source, Trace};
 use crate::words::file_name;
 
 #[rustfmt::skip]
@@ -123,16 +123,16 @@ fn identify(stored: impl Read, context: Context, choices: &Choices) -> Result<Fo
             None => "it is empty; check that the program or device wrote its trace",
         });
     } else if head.starts_with(b"PK\x03\x04") || head.starts_with(b"PK\x05\x06") {
-        return Ok(Found::Zip(whole(stream)?));
+        return Ok(Found::Zip(stream.whole()?));
     } else if let Some((_, _, kind)) = OTHER_ARCHIVES.iter().find(is_packed) {
         return nothing(&format!("it is packed with {kind}; unpack it, or use gzip, zstd or zip"));
     } else if let Some((_, kind)) = DOCUMENTS.iter().find(|(mark, _)| head.starts_with(mark)) {
         return nothing(&format!("it is {kind}; give a trace, or a log as text"));
     } else if head.starts_with(b"\x7fELF") {
-        let symbols = Symbols::parse(&whole(stream)?);
+        let symbols = Symbols::parse(&stream.whole()?);
         return Ok(symbols.map_or_else(Found::Nothing, |it| Found::Program(source("elf"), it)));
     } else if junit::recognises(head) {
-        let outcomes = junit::read(&String::from_utf8_lossy(&whole(stream)?))?;
+        let outcomes = junit::read(&String::from_utf8_lossy(&stream.whole()?))?;
         return Ok(Found::Labels(source("junit"), outcomes));
     } else if companion == Some(Companion::Program) {
         return nothing(NOT_A_PROGRAM);
@@ -141,7 +141,7 @@ fn identify(stored: impl Read, context: Context, choices: &Choices) -> Result<Fo
     let may_be_table = recognised.is_some_and(|it| it.name == LOG) && !alone && !choices.insists();
     let may_be_table = may_be_table && !has_ending(name, SOURCE_ENDINGS);
     if companion == Some(Companion::Labels) || may_be_table && table::recognises(head) {
-        let (outcomes, warning) = table::read(&whole(stream)?)?;
+        let (outcomes, warning) = table::read(&stream.whole()?)?;
         let source = Source { warnings: warning.into_iter().collect(), ..source("labels") };
         return Ok(Found::Labels(source, outcomes));
     }
@@ -178,11 +178,4 @@ fn identify(stored: impl Read, context: Context, choices: &Choices) -> Result<Fo
         ));
     }
     Ok(Found::Runs(Box::new(Runs { trace, is_any_text })))
-}
-
-fn whole(stream: Stream) -> Result<Vec<u8>, Error> {
-    let mut bytes = Vec::new();
-    stream.take(limits::HELD_BYTES.most + 1).read_to_end(&mut bytes)?;
-    limits::HELD_BYTES.check(bytes.len() as u64)?;
-    Ok(bytes)
 }

@@ -3,6 +3,7 @@
 use serde::Serialize;
 use ts_rs::TS;
 
+use super::coverage::{istanbul, lcov, python, v8};
 use super::device::{self, Framing, Kind, tinyos};
 use super::error::Error;
 use super::job::Job;
@@ -36,6 +37,30 @@ pub const FORMATS: &[Format] = &[
         title: "Text trace",
         recognises: |head, _| text::recognises(head),
         read: text::read,
+    },
+    Format {
+        name: "lcov",
+        title: "LCOV coverage",
+        recognises: |head, _| lcov::recognises(head),
+        read: lcov::read,
+    },
+    Format {
+        name: "coverage.py",
+        title: "coverage.py JSON",
+        recognises: |head, _| python::recognises(head),
+        read: python::read,
+    },
+    Format {
+        name: "istanbul",
+        title: "Istanbul coverage",
+        recognises: |head, _| istanbul::recognises(head),
+        read: istanbul::read,
+    },
+    Format {
+        name: "v8",
+        title: "V8 coverage",
+        recognises: |head, _| v8::recognises(head),
+        read: v8::read,
     },
     Format {
         name: "trace-event",

@@ -8,6 +8,7 @@ mod addresses;
 pub mod capture;
 mod cells;
 mod choices;
+pub mod coverage;
 mod device;
 pub mod elf;
 mod error;

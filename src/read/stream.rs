@@ -44,6 +44,14 @@ impl<'a> Stream<'a> {
     pub fn head(&self) -> &[u8] {
         self.head.get_ref()
     }
+
+    /// For a format that cannot be read a block at a time.
+    pub fn whole(&mut self) -> Result<Vec<u8>, super::error::Error> {
+        let mut bytes = Vec::new();
+        self.take(limits::HELD_BYTES.most + 1).read_to_end(&mut bytes)?;
+        limits::HELD_BYTES.check(bytes.len() as u64)?;
+        Ok(bytes)
+    }
 }
 
 impl Read for Stream<'_> {

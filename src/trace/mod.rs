@@ -67,6 +67,8 @@ pub struct Run {
     /// A source line holds many events and ends with [`Event::LineEnd`], as in a sequence file.
     /// Otherwise each event has a line of its own.
     pub sequence: bool,
+    /// It says what ran, as coverage does, but not in what order.
+    pub unordered: bool,
     pub source: usize,
     pub body: usize,
     /// Microseconds. A mark holds until the next one.

@@ -4,6 +4,7 @@
 
 mod adapters;
 mod command;
+mod coverage;
 mod drivers;
 mod examples;
 mod frameworks;

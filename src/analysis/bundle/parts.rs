@@ -17,10 +17,25 @@ struct Part {
 /// In the order in which they are stored.
 const PARTS: &[Part] = &[
     Part { name: "failures", write: faults::write_failures, read: faults::read_failures },
+    Part { name: "unordered", write: write_unordered, read: read_unordered },
     Part { name: "hashes", write: faults::write_hashes, read: faults::read_hashes },
     Part { name: "logs", write: logs::write_tables, read: logs::read_tables },
     Part { name: "cut", write: logs::write_cut, read: logs::read_cut },
 ];
+
+/// A byte for each run.
+fn write_unordered(trace: &Trace, _: Contents) -> Result<Vec<u8>, Error> {
+    let flags: Vec<_> = trace.runs.iter().map(|run| u8::from(run.unordered)).collect();
+    Ok(if flags.contains(&1) { flags } else { Vec::new() })
+}
+
+fn read_unordered(flags: &[u8], trace: &mut Trace) -> Result<(), Error> {
+    if flags.len() != trace.runs.len() {
+        return Err(Error::Damaged);
+    }
+    trace.runs.iter_mut().zip(flags).for_each(|(run, &flag)| run.unordered = flag != 0);
+    Ok(())
+}
 
 /// Appends the parts that `trace` has to `bytes`.
 pub fn write(trace: &Trace, contents: Contents, mut bytes: Vec<u8>) -> Result<Vec<u8>, Error> {

@@ -11,7 +11,7 @@ use super::evidence::listed;
 use super::profile::Profile;
 use super::steps::{Pattern, Step};
 use super::wildcards::Wildcards;
-use crate::trace::{Location, Name, Names};
+use crate::trace::{Location, Name, Names, Trace};
 use crate::words::counted;
 
 /// What the wildcards come to on one trace.
@@ -22,6 +22,8 @@ pub struct Excluded {
     points: Vec<Name>,
     /// The user's wildcards that match nothing.
     unmatched: Vec<String>,
+    /// Some runs have no order, so steps in a row say nothing.
+    is_unordered: bool,
 }
 
 /// A function or point.
@@ -39,7 +41,8 @@ impl Code {
 }
 
 impl Excluded {
-    pub fn new(wildcards: &Wildcards, names: &Names, profile: &Profile, clues: &Clues) -> Self {
+    pub fn new(wildcards: &Wildcards, trace: &Trace, profile: &Profile, clues: &Clues) -> Self {
+        let names = &trace.names;
         let code = functions_and_points(wildcards, names, profile, clues);
         // A default that would leave nothing to rank, or only `main`, has mistaken the program for
         // its tests.
@@ -65,15 +68,22 @@ impl Excluded {
             has_match[wildcard] = true;
         }
         let unmatched = wildcards.given.iter().zip(has_match).filter(|(_, has_match)| !has_match);
-        Self { functions, points, unmatched: unmatched.map(|(&text, _)| text.into()).collect() }
+        let unmatched = unmatched.map(|(&text, _)| text.into()).collect();
+        Self {
+            functions,
+            points,
+            unmatched,
+            is_unordered: trace.runs.iter().any(|run| run.unordered),
+        }
     }
 
-    /// Whether the pattern begins in excluded code.
+    /// Whether the pattern begins in excluded code, or has an order that the runs do not.
     pub fn hides(&self, pattern: &Pattern) -> bool {
         let is_in = |list: &[Name], name: Option<Name>| {
             name.is_some_and(|name| list.binary_search(&name).is_ok())
         };
-        is_in(&self.functions, pattern.owner)
+        self.is_unordered && pattern.steps().len() > 1
+            || is_in(&self.functions, pattern.owner)
             || is_in(&self.points, pattern.steps().first().and_then(|step| step.point()))
     }
 

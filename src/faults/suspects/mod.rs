@@ -145,7 +145,7 @@ impl Suspects {
         let bodies: Vec<_> = bodies.iter().map(|&body| &trace.bodies[body]).collect();
         let profile = Profile::new(&bodies, progress);
         let clues = Clues::new(&profile, &failing, &passing);
-        let excluded = Excluded::new(&wildcards, &trace.names, &profile, &clues);
+        let excluded = Excluded::new(&wildcards, trace, &profile, &clues);
         let rank = |clues: &Clues| Ranking::new(&trace.names, &profile, &excluded, clues);
         let groups: Vec<_> = groups::split(&profile, &excluded, &clues, &failing)
             .into_par_iter()

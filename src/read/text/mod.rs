@@ -16,6 +16,7 @@ use crate::trace::{Event, FileHash, Label};
 const SEQUENCE: &str = "tracesift sequence";
 const CUT_ENDS: &str = "tracesift cut-ends";
 const BASELINE: &str = "tracesift baseline";
+const UNORDERED: &str = "tracesift unordered";
 const LINE_END: &str = "end-of-line";
 const FAILURE: &str = "failure";
 const FAILURE_AT: &str = "failure-at";
@@ -163,6 +164,8 @@ fn read_comment(comment: &[u8], job: &mut Job) -> Result<Option<Event>, Error> {
         job.ensure_run().sequence = true;
     } else if comment == CUT_ENDS.as_bytes() {
         job.ensure_run().cut_ends = true;
+    } else if comment == UNORDERED.as_bytes() {
+        job.ensure_run().unordered = true;
     } else if comment == BASELINE.as_bytes() {
         job.ensure_run().baseline = true;
     } else if let Some((hash, path)) = argument(comment, SOURCE).and_then(hash_and_path) {

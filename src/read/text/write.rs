@@ -3,7 +3,8 @@
 use std::io::{self, BufWriter, Write};
 
 use super::{
-    BASELINE, CUT_ENDS, FAILURE, FAILURE_AT, LINE_END, OUTPUT, SEQUENCE, SOURCE, name_and_label,
+    BASELINE, CUT_ENDS, FAILURE, FAILURE_AT, LINE_END, OUTPUT, SEQUENCE, SOURCE, UNORDERED,
+    name_and_label,
 };
 use crate::trace::{Event, Failure, Label, Run, Trace};
 use crate::words::{hex, printable};
@@ -67,6 +68,11 @@ fn write_header(run: &Run, out: &mut impl Write) -> io::Result<()> {
         (None, (_, Some(_))) => writeln!(out, "# run \"{name}\"")?,
         (None, _) => writeln!(out, "# run {name}")?,
     }
-    let flags = [(run.sequence, SEQUENCE), (run.cut_ends, CUT_ENDS), (run.baseline, BASELINE)];
+    let flags = [
+        (run.sequence, SEQUENCE),
+        (run.cut_ends, CUT_ENDS),
+        (run.baseline, BASELINE),
+        (run.unordered, UNORDERED),
+    ];
     flags.iter().filter(|(set, _)| *set).try_for_each(|(_, flag)| writeln!(out, "# {flag}"))
 }
