@@ -107,9 +107,11 @@ pub struct Prelude {
 
 impl Prelude {
     pub fn new(facts: &Facts, ends: &[usize]) -> Self {
-        let error = |&end: &usize| {
-            facts.before(end).take(TO_CAUSE).filter(|&row| facts.is_error(row)).last()
+        let before = |end| {
+            facts.before(end).take_while(|&row| !facts.alarm(row).is_some_and(|it| it.is_crash))
         };
+        let error =
+            |&end: &usize| before(end).take(TO_CAUSE).filter(|&row| facts.is_error(row)).last();
         let errors = ends.iter().map(error).collect_vec();
         let counts = errors.iter().flatten().counts_by(|&row| facts.family(row));
         // An error that is printed all the time is before the end by chance, unless it always is.
@@ -118,7 +120,7 @@ impl Prelude {
             4 * count >= facts.frequency(*row) || count >= 3 && 2 * count > ends.len()
         };
         let causes = errors.iter().map(|error| error.filter(is_telling)).collect_vec();
-        let last_lines = || ends.iter().filter_map(|&end| facts.before(end).next()).collect_vec();
+        let last_lines = || ends.iter().filter_map(|&end| before(end).next()).collect_vec();
         let told = Some(causes.iter().flatten().copied().collect_vec()).filter(|it| !it.is_empty());
         let told = told.unwrap_or_else(|| if ends.len() > 1 { last_lines() } else { Vec::new() });
         let counts = told.iter().counts_by(|&row| facts.family(row));

@@ -14,6 +14,9 @@ const LAST_WORDS: usize = 3;
 
 pub fn find(facts: &Facts) -> Option<Lead> {
     let last = (0..facts.table.len()).rev().find(|&row| facts.is_entry(row))?;
+    if let Some(lead) = uncaught(facts, last) {
+        return Some(lead);
+    }
     let is_new = |&row: &usize| facts.frequency(row) == 1;
     // A crash tells its own story, and the routine going on is no end.
     if facts
@@ -33,6 +36,25 @@ pub fn find(facts: &Facts) -> Option<Lead> {
         .take_while(is_new)
         .collect_vec();
     dying_words(facts, &last_words).or_else(|| unfinished_boot(facts, last))
+}
+
+/// Python prints a traceback of its own accord only as the program dies.
+fn uncaught(facts: &Facts, last: usize) -> Option<Lead> {
+    let is_exception = |&row: &usize| {
+        facts.log.outline.dump_of(row).is_some_and(|dump| dump.rows.start < dump.gist)
+    };
+    let row =
+        [last].into_iter().chain(facts.before(last)).take(LAST_WORDS + 1).find(is_exception)?;
+    // One that came before was caught, and so is this.
+    let dump = facts.log.outline.dump_of(row).filter(|_| facts.frequency(row) == 1)?;
+    let summary =
+        format!("The program ends{} in an exception: {}.", facts.on_node(row), facts.quote(row));
+    let reach = vec![facts.line(dump.rows.start)..=facts.line(row)];
+    let related = dump.rows.clone().rev().take(2 * LAST_WORDS).map(|row| facts.line(row)).collect();
+    Some(
+        Lead { reach, related, ..facts.lead(Kind::Crash, &[row], summary) }
+            .rated(Severity::High, 4.0),
+    )
 }
 
 /// A new complaint with an address, as a fault handler prints before it spins.

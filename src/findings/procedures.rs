@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::facts::{COMMON, Facts};
 use super::finding::{Kind, Severity};
 use super::lead::{Lead, recurrence};
-use crate::log::{Level, Sense};
+use crate::log::{Level, MASK, Sense};
 use crate::words::{counted, times};
 
 /// The steps of a procedure have at most this many entries of the routine between them.
@@ -97,7 +97,10 @@ fn steps(facts: &Facts) -> Vec<Step> {
     let is_once = |row: usize| facts.frequency(row) <= boots;
     let is_step = |row: usize| {
         let is_debug = facts.table.shape(row).manner.level == Some(Level::Debug);
-        is_once(row) && !is_debug && facts.alarm(row).is_none()
+        let text = facts.table.shape(row).text;
+        let is_worded = 2 * text.chars().filter(|it| it.is_alphabetic()).count() > text.len()
+            && !text.contains(MASK);
+        is_once(row) && is_worded && !is_debug && facts.alarm(row).is_none()
     };
     let mut begun = HashSet::default();
     let mut steps = Vec::new();

@@ -10,6 +10,7 @@ use super::crashes::{Incident, Prelude};
 use super::facts::Facts;
 use super::finding::{Kind, Severity};
 use super::lead::{Lead, recurrence};
+use crate::log::time::MINUTE;
 use crate::log::{Boot, Cause, Sense};
 use crate::words::{counted, quoted, times};
 
@@ -17,8 +18,8 @@ use crate::words::{counted, quoted, times};
 const LOOP: usize = 4;
 /// A restart counts as asked for if one of this many entries before it says so.
 const ANNOUNCED_WITHIN: usize = 6;
-/// A boot with this many entries was at work, and one with fewer may have been reset by opening the port.
-const AT_WORK: usize = 40;
+/// A boot with this many entries, or this long, was at work. A shorter one may have been reset by opening the port.
+const AT_WORK: (usize, i64) = (40, 5 * MINUTE);
 const STEADY: f64 = 0.75;
 
 /// What the lines before a restart say of it.
@@ -54,6 +55,16 @@ pub fn find(facts: &Facts, incidents: &[Incident], expected: Option<bool>) -> Ve
         .collect()
 }
 
+/// Whether the boot that ends before a row was more than a start.
+fn has_run(facts: &Facts, row: usize) -> bool {
+    let entries = facts.before(row).take(AT_WORK.0).collect_vec();
+    let time = |row: Option<&usize>| facts.table.time(*row?);
+    let length = time(entries.first())
+        .zip(time(entries.last()))
+        .map(|(last, first)| last.saturating_sub(first));
+    entries.len() == AT_WORK.0 || length >= Some(AT_WORK.1)
+}
+
 fn setting(facts: &Facts, boot: &Boot) -> Setting {
     let said =
         |sense| facts.before(boot.row).take(ANNOUNCED_WITHIN).any(|row| facts.says(row, sense));
@@ -65,7 +76,7 @@ fn setting(facts: &Facts, boot: &Boot) -> Setting {
         _ if said(Sense::Prompt) => Setting::Attended,
         Cause::Outside | Cause::Unknown
             if is_first
-                && facts.before(boot.row).nth(AT_WORK).is_none()
+                && !has_run(facts, boot.row)
                 && !facts.before(boot.row).take(1).any(|row| facts.is_error(row)) =>
         {
             Setting::Opening
@@ -78,8 +89,7 @@ fn lead(facts: &Facts, boots: &[&Boot], setting: Setting, expected: Option<bool>
     let rows = boots.iter().map(|boot| boot.row).collect_vec();
     let prelude = Prelude::new(facts, &rows);
     let caused = prelude.causes.iter().flatten().count();
-    let was_at_work =
-        |&row: &usize| facts.before(row).nth(AT_WORK).is_some() && facts.steadiness(row) >= STEADY;
+    let was_at_work = |&row: &usize| has_run(facts, row) && facts.steadiness(row) >= STEADY;
     let most_of_a_node =
         rows.iter().counts_by(|&row| facts.table.node(row)).into_values().max().unwrap_or(0);
     let is_loop = most_of_a_node >= LOOP;
@@ -95,7 +105,7 @@ fn lead(facts: &Facts, boots: &[&Boot], setting: Setting, expected: Option<bool>
         }
         _ => (Severity::Low, 0.5),
     };
-    let is_brief = |&row: &usize| facts.before(row).nth(AT_WORK).is_none();
+    let is_brief = |&row: &usize| !has_run(facts, row);
     let what = match rows.len() {
         1 => "Reset".into(),
         count if is_loop && rows[1..].iter().all(is_brief) => {

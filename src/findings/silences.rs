@@ -20,6 +20,8 @@ const MISSED: i64 = 8;
 const OUTLASTS: i64 = 8;
 const FEW_LONGEST: usize = 3;
 const FEWEST_STEPS: usize = 20;
+/// What is odd in so many lines after a pause is a part of it.
+const AFTERMATH: u64 = 5;
 /// A longer jump is a clock being set.
 const LONGEST_SILENCE: i64 = 20 * DAY;
 
@@ -219,7 +221,7 @@ fn pauses(facts: &Facts, beats: &[Beat]) -> Vec<Lead> {
         let rows = odd.iter().map(|it| it.1).sorted().collect_vec();
         let reach = odd
             .iter()
-            .map(|it| facts.line(it.1)..=facts.line(it.2))
+            .map(|it| facts.line(it.1)..=facts.line(it.2) + AFTERMATH)
             .sorted_by_key(|it| *it.start())
             .collect();
         let lead = Lead {

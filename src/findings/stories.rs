@@ -1,5 +1,8 @@
 //! Makes one finding of the leads that tell one story, and orders them.
 
+use std::ops::RangeInclusive;
+
+use foldhash::HashSet;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -18,16 +21,20 @@ pub fn merge(mut leads: Vec<Lead>) -> Vec<Lead> {
     let mut leads = across_files(leads);
     leads.truncate(MOST_LEADS);
     leads.sort_by_key(|lead| lead.kind);
-    let mut stories: Vec<Lead> = Vec::new();
+    let (mut stories, mut added) = (Vec::<Lead>::new(), HashSet::default());
     for lead in leads {
         match stories.iter_mut().find(|story| story.run == lead.run && tells(story, &lead)) {
             Some(story) => {
                 story.severity = story.severity.max(lead.severity);
                 story.weight = story.weight.max(lead.weight);
                 story.related.push(lead.line);
-                // That it differs from the baseline is why it is high, so it must be said.
-                if lead.kind == Kind::Departure {
+                // What followed from it, or that the baseline differs, is why it matters.
+                let adds =
+                    matches!(lead.kind, Kind::Departure | Kind::Silence) && story.kind != lead.kind;
+                if adds && added.insert((story.kind, story.run, story.line, lead.kind)) {
                     story.summary = format!("{} {}", story.summary, lead.summary);
+                    story.reach =
+                        joined(std::mem::take(&mut story.reach).into_iter().chain(lead.reach));
                 }
             }
             None => stories.push(lead),
@@ -39,6 +46,16 @@ pub fn merge(mut leads: Vec<Lead>) -> Vec<Lead> {
     }
     sort(&mut stories);
     stories
+}
+
+/// The stretches in order, with those that overlap as one.
+fn joined(stretches: impl Iterator<Item = RangeInclusive<u64>>) -> Vec<RangeInclusive<u64>> {
+    let join = |one: RangeInclusive<u64>, next: RangeInclusive<u64>| match next.start() <= one.end()
+    {
+        true => Ok(*one.start()..=*one.end().max(next.end())),
+        false => Err((one, next)),
+    };
+    stretches.sorted_by_key(|it| *it.start()).coalesce(join).collect()
 }
 
 /// Of equals, the earlier comes first.
@@ -82,7 +99,7 @@ fn tells(story: &Lead, lead: &Lead) -> bool {
     // An error makes its round odd, and a storm shifts all rounds.
     let is_echo = || match lead.kind {
         Kind::Order => {
-            let holds = |round: &&std::ops::RangeInclusive<u64>| {
+            let holds = |round: &&RangeInclusive<u64>| {
                 story
                     .lines
                     .get(story.lines.partition_point(|line| line < round.start()))
@@ -90,7 +107,7 @@ fn tells(story: &Lead, lead: &Lead) -> bool {
             };
             2 * lead.reach.iter().filter(holds).count() > lead.reach.len()
         }
-        Kind::Shift | Kind::Departure => {
+        Kind::Shift | Kind::Departure | Kind::Silence => {
             story.lines.first().is_some_and(|&line| lead.reaches(line))
                 && story.severity > Severity::Low
         }

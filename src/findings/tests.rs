@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::*;
+use crate::analysis::bundle::{Bundle, Contents};
 use crate::analysis::{Analysis, State, Subject, load};
 use crate::progress::QUIET;
 use crate::read::Input;
@@ -256,4 +257,63 @@ fn a_verdict_moves_its_like_and_a_benign_one_clears_the_check() {
     analysis.set_state(State { verdicts: Vec::new(), ..analysis.state().clone() }).unwrap();
     (0..3).for_each(|_| judge(&mut analysis, Answer::Benign));
     assert!(analysis.health().unwrap().severity < Some(Severity::Medium));
+}
+
+#[test]
+fn a_hang_after_an_error_and_an_uncaught_exception_are_high() {
+    let hang = pump(1, 200, |round, lines| {
+        lines.retain(|_| !(100..130).contains(&round));
+        lines.extend((round == 99).then(|| "E (99700) bus: no ack".into()));
+    });
+    assert_eq!(told(&hang, None), ["high error: bus: no ack"]);
+    assert!(only(&hang).summary.contains("Nothing was printed for 31 s"), "{:?}", only(&hang));
+    let dies = healthy(1, 40)
+        + "Traceback (most recent call last):\n  File \"main.py\", line 9, in <module>\nOSError: 110\n";
+    assert_eq!(told(&dies, None), ["high crash: OSError: 110"]);
+}
+
+#[test]
+fn any_mix_of_lines_is_analysed_and_reproduced_from_its_bundle() {
+    #[rustfmt::skip]
+    const PIECES: &[&str] = &[
+        "I (#) ", "E (#) ", "[#.#] ", "[#:#:#] ", "#-#-# #:#:# ", "#\tID:#\t", "<#>", "Mar # #:#:# h t: ", "[#] <err> ",
+        "{\"ts\":#,\"msg\":\"a\"}", "INFO | #:#:# # ", "T+#ms ", "# ", "-#.# ", "0x# ", "free heap ", "err=", "seq #",
+        "panic ", "failed ", "retry ", "key: ", "é", "\x1b[", "\u{1}", "  ", "\r", "\n", "\n", "\n", "\n", "\n",
+        "\nrst:0xc (#)\n", "\n[#.#] Linux version 6\n", "\n--- # messages dropped ---\n", "\n=== config ===\n",
+        "\nTraceback (most recent call last):\n", "\nassert failed\n", "\nReset reason: ",
+    ];
+    const NUMBERS: [u64; 7] = [0, 1, 12, 59, 2025, 4_294_967_295, 999_999_999_999_999];
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..100 {
+        let own =
+            (0..random.usize(3..14)).map(|_| PIECES[random.usize(..PIECES.len())]).collect_vec();
+        let motif =
+            (0..random.usize(2..30)).map(|_| own[random.usize(..own.len())]).join("") + "\n";
+        let mut log = || {
+            let text = (0..random.usize(1..90))
+                .map(|_| {
+                    if random.u8(..) < 230 { &motif } else { PIECES[random.usize(..PIECES.len())] }
+                })
+                .join("");
+            let number = |at: usize| {
+                if random.u8(..) < 200 { at as u64 } else { NUMBERS[random.usize(..NUMBERS.len())] }
+            };
+            format!(
+                "up\n{}",
+                text.split('#')
+                    .map(String::from)
+                    .interleave((0..text.matches('#').count()).map(number).map(|it| it.to_string()))
+                    .join("")
+            )
+        };
+        let mut inputs =
+            [log(), log()].map(|text| Input::from_bytes("log", text.into_bytes())).to_vec();
+        inputs[1].baseline = random.bool();
+        let options = crate::read::Options { input_format: Some("log".into()), pattern: None };
+        let Ok(loaded) = load(inputs, &options, QUIET) else { continue };
+        let analysis = Analysis::new(loaded.trace, loaded.state, QUIET).unwrap();
+        let bytes = analysis.bundle(Contents { raw_lines: false, times: true }).unwrap();
+        let Bundle { trace, state, digest } = Bundle::decode(&bytes).unwrap();
+        assert_eq!(Analysis::new(trace, state, QUIET).unwrap().digest(), digest, "{motif:?}");
+    }
 }

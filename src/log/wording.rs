@@ -75,7 +75,10 @@ impl Wording {
         if shape.contains(['✗', '❌', '✘']) {
             wording.set(Sense::Failure);
         }
-        if words.first().is_some_and(|it| it.text == "panic" && b":!".contains(&it.next_sign)) {
+        // `PANIC: no stack`, and the ESP8266's `Exception (28):`.
+        if words.first().is_some_and(|it| it.text == "panic" && b":!".contains(&it.next_sign))
+            || shape.starts_with("Exception (\u{1})")
+        {
             wording.set(Sense::Crash);
         }
         if is_prompt(shape) {
@@ -86,7 +89,11 @@ impl Wording {
 
     fn add(&mut self, sense: Sense, before: &[Word], phrase: &[Word], after: &[Word]) {
         let (previous, last, next) = (before.last(), &phrase[phrase.len() - 1], after.first());
-        if last.in_name {
+        // A fault handler prints its own name, and no more.
+        let is_handler = sense == Sense::Crash && next.is_some_and(|it| it.text == "handler");
+        if is_handler && !after.get(1).is_some_and(|it| NAMINGS.contains(&it.text)) {
+            return self.set(sense);
+        } else if last.in_name {
             return;
         }
         if sense < Sense::Retry || sense == Sense::Retry && last.next_sign != b'=' {
@@ -210,7 +217,9 @@ fn words<'a>(shape: &str, lower: &'a str) -> Vec<Word<'a>> {
         let in_name = match bytes[end..] {
             _ if is_chance => true,
             [b'_', ..] => !is_capitals,
-            [b'/' | b'A'..=b'Z', ..] | [b'.' | b'-', b'a'..=b'z', ..] | [b'(', b')', ..] => true,
+            [b'/' | b'A'..=b'Z', ..] | [b'.' | b'-' | b'+', b'a'..=b'z', ..] | [b'(', b')', ..] => {
+                true
+            }
             _ => start > 0 && b"/-".contains(&bytes[start - 1]) && !is_capitals,
         };
         let next_sign = bytes[end..].iter().copied().find(|&byte| byte != b' ').unwrap_or(0);
@@ -236,6 +245,8 @@ mod tests {
             ("Guru Meditation Error: Core # panic'ed", Sense::Crash),
             ("Assertion `n > #' failed.", Sense::Crash),
             ("abort() was called at PC #", Sense::Crash),
+            ("HardFault_Handler", Sense::Crash),
+            ("Exception (#):", Sense::Crash),
             ("nvs: open gave ESP_ERR_NOT_FOUND", Sense::Failure),
             ("java.io.IOException: closed", Sense::Failure),
             ("couldn't mount", Sense::Failure),
@@ -255,6 +266,7 @@ mod tests {
             "send done, err=#",
             "# passed, # failed",
             "error handler installed",
+            "hard fault handler installed",
             "timeout: # ms",
             "bootargs console=tty panic=#",
             "calling on_error_cb in /var/crash/report",

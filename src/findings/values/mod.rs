@@ -14,7 +14,7 @@ use crate::words::{counted, number, quoted, times};
 use series::{FEWEST_READINGS, Flaw};
 
 /// What runs out, and what piles up.
-const SUPPLIES: &[&str] = &["free", "heap", "avail", "remain", "stack", "left", "mem"];
+const SUPPLIES: &[&str] = &["free", "heap", "avail", "remain", "stack", "left", "mem", "water"];
 const BURDENS: &[&str] =
     &["used", "usage", "alloc", "queue", "pending", "backlog", "depth", "open", "leak", "rss"];
 /// What is meant to grow or count down.

@@ -33,7 +33,9 @@ pub fn labels(trace: &mut Trace) -> Vec<Option<Label>> {
     let own = trace.runs.iter().filter(|run| !run.baseline);
     let all: Option<Vec<Hint>> = own.clone().map(|run| hints[run.source]).collect();
     let is_convention = all.is_some_and(|all| !all.iter().map(|hint| hint.label).all_equal());
+    // Logs are mostly read for their findings, which need no label.
     let doubtful = own
+        .filter(|run| is_convention || trace.sources[run.source].log.is_none())
         .filter(|run| run.label.is_none() && hints[run.source].is_some_and(|hint| !hint.is_sure));
     let start = match is_convention {
         true => "A word in the path labels",

@@ -15,7 +15,7 @@ use self::timeline::{Phase, Timeline};
 use super::error::Error;
 use super::job::{Flaw, Job};
 use super::stream::Stream;
-use super::uftrace;
+use super::{lines, uftrace};
 use crate::trace::{Event, Name, limits};
 use crate::words::file_name;
 
@@ -26,10 +26,14 @@ const UNSORTED: Flaw = Flaw { verb: "Sorted", noun: "event", detail: "that came 
 
 pub fn recognises(head: &[u8]) -> bool {
     let has = |key: &str| memchr::memmem::find(head, key.as_bytes()).is_some();
+    let has_more_lines = || {
+        let mut lines = lines::of_head(&head[scan::start(head)..]);
+        lines.next().is_some_and(|first| first.ends_with(b"}")) && lines.next().is_some()
+    };
     match head[scan::start(head)..].trim_ascii_end() {
         [b'[', rest @ ..] => rest.trim_ascii_start().starts_with(b"{") || rest == b"]",
         // One object a line is a log.
-        [b'{', ..] => has("\"traceEvents\"") || !(has("}\n{") || has("}\r\n{")),
+        [b'{', ..] => has("\"traceEvents\"") || !has_more_lines(),
         _ => false,
     }
 }
