@@ -178,6 +178,10 @@ fn ensure_checked(analysis: &Analysis) -> Result<()> {
     if let Some(source) = trace.sources.iter().find(|source| source.is_cut_short) {
         bail!("{} could not be read to its end, so it cannot be checked", source.name);
     }
+    ensure!(
+        trace.runs.iter().any(|run| !run.baseline),
+        "nothing could be checked: only the baseline has anything to read"
+    );
     let has_lines = |baseline| {
         trace.logs().any(|log| {
             log.run.baseline == baseline && !log.run.sequence && log.table.has_messages()

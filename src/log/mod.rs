@@ -8,6 +8,7 @@
 mod boots;
 mod dumps;
 mod level;
+mod phrase;
 mod shapes;
 mod stored;
 mod table;

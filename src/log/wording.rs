@@ -5,16 +5,11 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 use itertools::Itertools;
 
-use super::shapes::{FIELD, split_tag};
+use super::phrase::{Phrase, Word, words};
+use super::shapes::split_tag;
 use super::value::Value;
+use super::vocabulary::PHRASES;
 pub use super::vocabulary::Sense;
-use super::vocabulary::{DENIALS, NAMINGS, PHRASES};
-
-const VALUE: &str = "#";
-/// Trouble is told of near the start of a line, and a longer one is mostly data.
-const MOST_WORDS: usize = 48;
-
-const LONGEST_BY_CHANCE: usize = 4;
 
 /// Each phrase's further words and sense, by its first word, longest first.
 type Phrases = HashMap<&'static str, Vec<(Vec<&'static str>, Sense)>>;
@@ -37,17 +32,6 @@ pub struct Wording {
     code: Option<u16>,
 }
 
-struct Word<'a> {
-    /// In lower case.
-    text: &'a str,
-    /// The sign right after it, past any spaces.
-    next_sign: u8,
-    /// It is a part of a longer name, and not the last: `error_handler`, `/var/crash/x`.
-    in_name: bool,
-    /// How many fields come before it.
-    fields: u16,
-}
-
 impl Wording {
     pub fn of(shape: &str) -> Self {
         let lower = shape.to_ascii_lowercase();
@@ -56,7 +40,7 @@ impl Wording {
         while at < words.len() {
             let found = phrase_at(&words, at);
             if let Some((length, sense)) = found {
-                wording.add(sense, &words[..at], &words[at..at + length], &words[at + length..]);
+                wording.add(sense, Phrase::within(&words, at..at + length));
             }
             at += found.map_or(1, |(length, _)| length);
         }
@@ -87,53 +71,22 @@ impl Wording {
         wording
     }
 
-    fn add(&mut self, sense: Sense, before: &[Word], phrase: &[Word], after: &[Word]) {
-        let (previous, last, next) = (before.last(), &phrase[phrase.len() - 1], after.first());
-        // A fault handler prints its own name, and no more.
-        let is_handler = sense == Sense::Crash && next.is_some_and(|it| it.text == "handler");
-        if is_handler && !after.get(1).is_some_and(|it| NAMINGS.contains(&it.text)) {
-            return self.set(sense);
-        } else if last.in_name {
-            return;
-        }
-        if sense < Sense::Retry || sense == Sense::Retry && last.next_sign != b'=' {
-            return self.set(sense);
-        }
-        let is_plain =
-            |word: &&Word| word.next_sign.is_ascii_alphanumeric() || word.next_sign == b'_';
-        let is_denied = previous.filter(is_plain).is_some_and(|it| {
-            DENIALS.contains(&it.text) && (it.text != "with" || last.text == "timeout")
-        });
-        let is_value = |word: &&Word| word.text == VALUE;
-        let is_name = next.is_some_and(|it| NAMINGS.contains(&it.text) && last.next_sign != b',')
-            && !(last.next_sign == b':' && after.len() > 1)
-            && !last.text.ends_with("ed");
-        let is_denied = is_denied
-            || matches!(after, [only] | [only, Word { text: "error" | "errors", .. }] if matches!(only.text, "no" | "false" | "none"));
-        let is_keyed = next.filter(is_value).filter(|_| b":=(\x01".contains(&last.next_sign));
-        let is_counted = previous.filter(is_value).filter(is_plain);
-        match last.text {
-            _ if is_denied || is_name => {}
-            // A setting or a tally, as in `timeout=500` and `panic=10`.
-            "timeout" | "panic" | "invalid" | "busy" | "unknown" if last.next_sign == b'=' => {}
-            "timeout"
-                if is_keyed.is_some()
-                    || next.is_some_and(|it| matches!(it.text, "is" | "to" | "of")) => {}
-            _ if sense == Sense::Crash => self.set(sense),
-            _ if is_keyed.is_some() && (last.next_sign == b'=' || phrase.len() == 1) => {
-                let is_tally = sense <= Sense::Doubt || last.text.ends_with('s');
-                if !is_tally {
-                    self.code = self.code.or(is_keyed.map(|it| it.fields));
-                }
-            }
-            _ if last.next_sign == b'=' => {}
-            "errors" | "failures" | "failed" | "lost"
-                if is_counted.is_some()
-                    && (after.is_empty() || last.next_sign == b',' || last.text.ends_with('s')) =>
-            {
-                self.code = self.code.or(is_counted.map(|it| it.fields));
-            }
-            _ => self.set(sense),
+    fn add(&mut self, sense: Sense, phrase: Phrase) {
+        let is_trouble = sense >= Sense::Doubt;
+        match sense {
+            Sense::Crash if phrase.names_its_handler() => self.set(sense),
+            _ if phrase.last.in_name => {}
+            Sense::Retry if phrase.last.next_sign == b'=' => {}
+            _ if !is_trouble => self.set(sense),
+            _ if phrase.is_denied() || phrase.names_a_thing() || phrase.is_setting() => {}
+            Sense::Crash => self.set(sense),
+            _ => match (phrase.code_after(), phrase.count_before()) {
+                // `dropped=3` and `errors: 3` are tallies, which a report prints whatever they are.
+                (Some(_), _) if sense == Sense::Doubt || phrase.last.text.ends_with('s') => {}
+                (Some(field), _) | (_, Some(field)) => self.code = self.code.or(Some(field)),
+                _ if phrase.last.next_sign == b'=' => {}
+                _ => self.set(sense),
+            },
         }
     }
 
@@ -190,44 +143,6 @@ fn is_prompt(shape: &str) -> bool {
     first.ends_with(['#', '$']) && (first.len() == 1 || first.contains(['@', '/', '~']))
         || first == "=>"
         || shape.contains(" login:")
-}
-
-/// The words and values of a shape. `RuntimeException` and `ERR_TIMEOUT` are two words each.
-fn words<'a>(shape: &str, lower: &'a str) -> Vec<Word<'a>> {
-    let bytes = shape.as_bytes();
-    let (mut words, mut fields, mut end) = (Vec::new(), 0, 0);
-    let begins = |byte: &u8| byte.is_ascii_alphabetic() || *byte == FIELD as u8;
-    while let Some(start) = bytes[end..].iter().position(begins).map(|at| end + at)
-        && words.len() < MOST_WORDS
-    {
-        let goes_on = |&at: &usize| match bytes[at - 1..] {
-            [b'A'..=b'Z', b'A'..=b'Z', b'a'..=b'z', b'a'..=b'z', ..] => false,
-            [b'A'..=b'Z', b'A'..=b'Z', ..] => true,
-            [last, next, ..] => last.is_ascii_alphabetic() && next.is_ascii_lowercase(),
-            _ => false,
-        };
-        end = start + 1 + (start + 1..bytes.len()).take_while(goes_on).count();
-        let is_value = bytes[start] == FIELD as u8;
-        let is_capitals = bytes[start..end].iter().all(u8::is_ascii_uppercase);
-        // A random id has a short word in it now and then, as `xq7Err` does.
-        let is_glued =
-            |at: Option<&u8>| at.is_some_and(|&it| it.is_ascii_alphabetic() || it == FIELD as u8);
-        let is_chance = end - start <= LONGEST_BY_CHANCE
-            && (is_glued(bytes[..start].last()) || is_glued(bytes.get(end)));
-        let in_name = match bytes[end..] {
-            _ if is_chance => true,
-            [b'_', ..] => !is_capitals,
-            [b'/' | b'A'..=b'Z', ..] | [b'.' | b'-' | b'+', b'a'..=b'z', ..] | [b'(', b')', ..] => {
-                true
-            }
-            _ => start > 0 && b"/-".contains(&bytes[start - 1]) && !is_capitals,
-        };
-        let next_sign = bytes[end..].iter().copied().find(|&byte| byte != b' ').unwrap_or(0);
-        let text = if is_value { VALUE } else { &lower[start..end] };
-        words.push(Word { text, next_sign, in_name: in_name && !is_value, fields });
-        fields += u16::from(is_value);
-    }
-    words
 }
 
 #[cfg(test)]

@@ -62,6 +62,8 @@ fn check_fails_on_what_is_high_until_it_is_judged_benign() {
 fn a_check_that_could_not_look_is_an_error() {
     let folder = logs();
     folder.refuses("anomalies good --check --split-after nap", "does not occur");
+    std::fs::write(folder.path("silent"), "").unwrap();
+    folder.refuses("anomalies silent --baseline good --check", "only the baseline");
     let mut capture = tracesift::read::capture::HEADER.to_vec();
     let content = tracesift::read::capture::Content::Bytes(b"I (1) app: up\nI (2) app: on\n");
     tracesift::read::capture::Record { port: 0, time: 1, content }.encode(&mut capture);
