@@ -1,7 +1,7 @@
 """Measures how well log messages are grouped, beside Drain3, on Loghub's sets of 2,000 lines.
 
 The folder holds `NAME_2k.log` and `NAME_2k.log_structured.csv`, at any depth. A line is grouped
-rightly if its group has exactly the lines of its true template (Zhu et al. 2019).
+rightly if its group has exactly the lines of its true template.
 """
 
 import argparse

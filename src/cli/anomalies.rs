@@ -24,7 +24,7 @@ Examples:
   tracesift anomalies mote.log --review --save mote.tracesift
   tracesift anomalies soak.log --check
   tracesift anomalies nightly.log --baseline good.log --check
-  stty -F /dev/ttyUSB0 57600 raw -echo; tracesift anomalies - < /dev/ttyUSB0")]
+  tracesift anomalies /dev/ttyUSB0 --baud 115200 --duration 10m --check")]
 pub struct Args {
     /// Judge one finding or group at a time (bug, benign or skip), and re-rank after each answer
     #[arg(long)]
@@ -50,6 +50,8 @@ pub struct Args {
     method: Method,
     #[command(flatten)]
     inputs: Inputs,
+    #[command(flatten)]
+    live: live::Live,
     #[command(flatten)]
     output: Output,
 }
@@ -127,13 +129,20 @@ impl Args {
         let mut baseline = inputs::at_all(&self.baseline)?;
         baseline.iter_mut().for_each(|input| input.baseline = true);
         let options = self.inputs.options();
-        let all = if self.inputs.is_only_standard_input() {
+        let followed =
+            self.inputs.only_path().filter(|&path| (path == "-") != self.live.baud.is_some());
+        ensure!(
+            followed.is_some() || !self.live.is_asked_for(),
+            "--baud needs one serial port as the input, and --duration and --capture need that or `-`"
+        );
+        let (all, broke_off) = if let Some(path) = followed {
             // A capture may run for hours, and must not end in a refused option.
             self.output.sharing.check(&inputs::trial(choose)?)?;
             let others = [self.inputs.companions()?, baseline].concat();
-            [vec![live::follow(&others, &options, choose)?], others].concat()
+            let (input, broke_off) = live::follow(path, &self.live, &others, &options, choose)?;
+            ([vec![input], others].concat(), broke_off)
         } else {
-            [self.inputs.all()?, baseline].concat()
+            ([self.inputs.all()?, baseline].concat(), false)
         };
         let mut analysis = inputs::analysis(all, &options, choose)?;
         let is_thesis = analysis.state().settings.anomalies.method == AnomalyMethod::Thesis;
@@ -164,9 +173,11 @@ impl Args {
         };
         match printed {
             Err(error) if !super::is_closed_pipe(&error) => Err(error),
-            _ if self.check && analysis.health()?.severity == Some(Severity::High) => {
+            _ if !self.check => Ok(ExitCode::SUCCESS),
+            _ if analysis.health()?.severity == Some(Severity::High) => {
                 Ok(ExitCode::from(MISBEHAVED))
             }
+            _ if broke_off => bail!("the capture broke off, so it cannot pass"),
             _ => Ok(ExitCode::SUCCESS),
         }
     }

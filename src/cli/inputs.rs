@@ -57,8 +57,10 @@ impl Inputs {
         self.paths.iter().chain(&self.pass).chain(&self.fail).any(|path| path == "-")
     }
 
-    pub fn is_only_standard_input(&self) -> bool {
-        self.paths == [Path::new("-")] && self.pass.is_empty() && self.fail.is_empty()
+    /// The path, if one is all that is given.
+    pub fn only_path(&self) -> Option<&Path> {
+        let is_alone = self.paths.len() == 1 && self.pass.is_empty() && self.fail.is_empty();
+        is_alone.then(|| self.paths[0].as_path())
     }
 
     pub fn options(&self) -> read::Options {

@@ -1,20 +1,22 @@
-//! Follows a stream on standard input, and reports on standard error as it goes.
+//! Follows a serial port or standard input, and reports on standard error as it goes.
 //!
 //! Each report reads all that has arrived afresh, so the last result is that of the same bytes in a file.
 
 use std::collections::HashSet;
-use std::io::{self, Read};
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use signal_hook::consts::SIGINT;
 
 use super::inputs::STANDARD_INPUT;
 use super::spool::Spool;
-use super::terminal;
+use super::{port, terminal};
 use crate::analysis::{self, Analysis, State};
 use crate::anomalies::{Group, GroupQuery};
 use crate::findings::{Finding, Kind, Severity};
@@ -36,21 +38,62 @@ enum Told {
     Group { events: Vec<String> },
 }
 
-/// Gives the whole stream once it has ended, or once the user has pressed Ctrl-C.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Live input (a serial port, or `-`)")]
+pub struct Live {
+    /// Open the input as a serial port at this rate
+    #[arg(long, value_name = "RATE", value_parser = clap::value_parser!(u32).range(1..))]
+    pub baud: Option<u32>,
+    /// Stop after this long, such as 90s or 2h [default: at Ctrl-C]
+    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
+    duration: Option<Duration>,
+    /// Also write all that arrives to this new file, which reads to the same result
+    #[arg(long, value_name = "FILE")]
+    capture: Option<PathBuf>,
+}
+
+impl Live {
+    pub fn is_asked_for(&self) -> bool {
+        self.baud.is_some() || self.duration.is_some() || self.capture.is_some()
+    }
+}
+
+/// Gives the whole stream once it has ended, its time is up, or the user has pressed Ctrl-C. With it
+/// comes whether it broke off.
 pub fn follow(
+    path: &Path,
+    live: &Live,
     others: &[Input],
     options: &read::Options,
     choose: impl Fn(&mut State),
-) -> Result<Input> {
+) -> Result<(Input, bool)> {
+    let (name, chunks) = match live.baud {
+        Some(baud) => (path.display().to_string(), read_ahead(port::open(path, baud)?)),
+        None => (STANDARD_INPUT.into(), read_ahead(standard_input())),
+    };
+    let create = |path: &PathBuf| {
+        File::create_new(path).with_context(|| format!("cannot write {}", path.display()))
+    };
+    let mut copy = live.capture.as_ref().map(create).transpose()?;
+    let mut keep = |spool: &mut Spool, chunk: &[u8]| {
+        copy.as_mut()
+            .map(|file| file.write_all(chunk))
+            .transpose()
+            .context("cannot write the capture")?;
+        spool.append(chunk)
+    };
+    // A port's records are whole, and its reader knows what to make of an unfinished line.
+    let so_far = |spool: &Spool| {
+        spool.input(&name, if live.baud.is_some() { spool.length } else { spool.whole_lines() })
+    };
     let interrupted = Arc::new(AtomicBool::new(false));
     signal_hook::flag::register_conditional_default(SIGINT, interrupted.clone())?;
     signal_hook::flag::register(SIGINT, interrupted.clone())?;
-    let chunks = read_ahead();
     let (mut spool, mut reported_length, mut told) = (Spool::new()?, 0, HashSet::new());
-    let mut due = Instant::now() + SHORTEST_PAUSE;
+    let (start, mut due, mut broke_off) = (Instant::now(), Instant::now() + SHORTEST_PAUSE, false);
     while !interrupted.load(Ordering::Relaxed) {
         let arrived = match chunks.recv_timeout(SHORTEST_PAUSE / 10) {
-            Ok(Ok(chunk)) => Ok(spool.append(&chunk)?),
+            Ok(Ok(chunk)) => Ok(keep(&mut spool, &chunk)?),
             Ok(Err(error)) => Err(error),
             Err(RecvTimeoutError::Timeout) => Ok(()),
             Err(RecvTimeoutError::Disconnected) => break,
@@ -58,12 +101,15 @@ pub fn follow(
         // An unplugged board ends the capture, but does not void it.
         if let Err(error) = arrived {
             terminal::warning(&format!("the capture ends here: {error}"));
+            broke_off = true;
+        }
+        if broke_off || live.duration.is_some_and(|duration| start.elapsed() >= duration) {
             interrupted.store(true, Ordering::Relaxed);
             break;
         }
         if Instant::now() >= due && spool.length > reported_length {
             let began = Instant::now();
-            let inputs = [&[spool.input(STANDARD_INPUT, spool.whole_lines())], others].concat();
+            let inputs = [&[so_far(&spool)], others].concat();
             // Too little may have arrived to be read yet, so an error ends nothing.
             if let Err(error) = report(inputs, options, &choose, &mut told)
                 && told.insert(Told::Unreadable)
@@ -76,21 +122,28 @@ pub fn follow(
     }
     // From here on, Ctrl-C ends the process.
     let cut = interrupted.swap(true, Ordering::Relaxed);
-    chunks.try_iter().take(WAITING_CHUNKS).flatten().try_for_each(|chunk| spool.append(&chunk))?;
-    Ok(spool.input(STANDARD_INPUT, if cut { spool.whole_lines() } else { spool.length }))
+    chunks
+        .try_iter()
+        .take(WAITING_CHUNKS)
+        .flatten()
+        .try_for_each(|chunk| keep(&mut spool, &chunk))?;
+    Ok((if cut { so_far(&spool) } else { spool.input(&name, spool.length) }, broke_off))
+}
+
+/// Each call gives the next bytes, and none at the end.
+fn standard_input() -> impl FnMut() -> io::Result<Vec<u8>> + Send {
+    let mut buffer = vec![0; 1 << 16];
+    move || io::stdin().read(&mut buffer).map(|length| buffer[..length].to_vec())
 }
 
 /// Reads on a thread of its own, so that a device's buffer never fills during a report.
-fn read_ahead() -> mpsc::Receiver<Result<Vec<u8>>> {
+fn read_ahead(
+    mut next: impl FnMut() -> io::Result<Vec<u8>> + Send + 'static,
+) -> mpsc::Receiver<io::Result<Vec<u8>>> {
     let (sender, receiver) = mpsc::sync_channel(WAITING_CHUNKS);
     std::thread::spawn(move || {
-        let mut buffer = vec![0; 1 << 16];
-        let mut next = || {
-            let length = io::stdin().read(&mut buffer)?;
-            Ok(buffer[..length].to_vec())
-        };
         loop {
-            let chunk: Result<Vec<u8>> = next();
+            let chunk = next();
             let last = !chunk.as_ref().is_ok_and(|chunk| !chunk.is_empty());
             if sender.send(chunk).is_err() || last {
                 break;

@@ -7,6 +7,7 @@ mod faults;
 mod inputs;
 mod live;
 mod output;
+mod port;
 mod probe;
 mod record;
 mod review;

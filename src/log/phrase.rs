@@ -67,6 +67,7 @@ pub struct Phrase<'a> {
     length: usize,
     /// The word before it, if no sign stands between.
     previous: Option<&'a Word<'a>>,
+    before: &'a [Word<'a>],
     after: &'a [Word<'a>],
 }
 
@@ -75,7 +76,13 @@ impl<'a> Phrase<'a> {
         let is_near =
             |word: &&Word| word.next_sign.is_ascii_alphanumeric() || word.next_sign == b'_';
         let previous = words[..own.start].last().filter(is_near);
-        Self { last: &words[own.end - 1], length: own.len(), previous, after: &words[own.end..] }
+        Self {
+            last: &words[own.end - 1],
+            length: own.len(),
+            previous,
+            before: &words[..own.start],
+            after: &words[own.end..],
+        }
     }
 
     fn next_is(&self, words: &[&str]) -> bool {
@@ -97,6 +104,13 @@ impl<'a> Phrase<'a> {
             matches!(self.after, [_] | [_, Word { text: "error" | "errors", .. }]);
         self.previous.is_some_and(denies)
             || is_short_answer && self.next_is(&["no", "false", "none"])
+    }
+
+    /// `not because of a watchdog reset`.
+    pub fn is_ruled_out(&self) -> bool {
+        let clause =
+            self.before.iter().rev().take_while(|word| word.next_sign.is_ascii_alphabetic());
+        clause.take(6).any(|word| matches!(word.text, "not" | "no"))
     }
 
     /// `error handler`, but not `Error: log is gone` or `failed set`.

@@ -6,10 +6,12 @@ use foldhash::HashMap;
 use itertools::Itertools;
 
 use super::phrase::{Phrase, Word, words};
-use super::shapes::split_tag;
+use super::shapes::{FIELD, split_tag};
 use super::value::Value;
 use super::vocabulary::PHRASES;
 pub use super::vocabulary::Sense;
+
+const MOST_BESIDE_CODE: usize = 12;
 
 /// Each phrase's further words and sense, by its first word, longest first.
 type Phrases = HashMap<&'static str, Vec<(Vec<&'static str>, Sense)>>;
@@ -65,6 +67,8 @@ impl Wording {
         {
             wording.set(Sense::Crash);
         }
+        // Among so many figures, `rx_error=3` is a tally.
+        wording.code.take_if(|_| shape.matches(FIELD).count() > MOST_BESIDE_CODE);
         if is_prompt(shape) {
             wording.set(Sense::Prompt);
         }
@@ -79,6 +83,7 @@ impl Wording {
             Sense::Retry if phrase.last.next_sign == b'=' => {}
             _ if !is_trouble => self.set(sense),
             _ if phrase.is_denied() || phrase.names_a_thing() || phrase.is_setting() => {}
+            Sense::Crash if phrase.is_ruled_out() => {}
             Sense::Crash => self.set(sense),
             _ => match (phrase.code_after(), phrase.count_before()) {
                 // `dropped=3` and `errors: 3` are tallies, which a report prints whatever they are.
@@ -186,6 +191,7 @@ mod tests {
             "bootargs console=tty panic=#",
             "calling on_error_cb in /var/crash/report",
             "Error: none",
+            "booted, but not by a watchdog reset",
             "opened by bnjewAzBAD",
         ] {
             assert_eq!(alarm(text, "0"), None, "{text}");

@@ -33,7 +33,7 @@ pub struct Record<'a> {
 pub enum Content<'a> {
     /// The port was opened under this name.
     Port(&'a str),
-    /// These bytes arrived.
+    /// These bytes arrived. None at all say that the port was still open, and quiet.
     Bytes(&'a [u8]),
     /// Bytes were lost, as in an overrun or a framing error.
     Loss,
@@ -54,6 +54,7 @@ impl Record<'_> {
             Content::Port(name) => {
                 write(b'P', &name.as_bytes()[..name.floor_char_boundary(MOST_CONTENT_BYTES)]);
             }
+            Content::Bytes([]) => write(b'B', &[]),
             Content::Bytes(bytes) => {
                 bytes.chunks(MOST_CONTENT_BYTES).for_each(|it| write(b'B', it))
             }

@@ -163,3 +163,14 @@ fn a_log_of_version_1_opens_with_its_verdicts_and_gains_findings() {
         assert_eq!(report["findings"][0]["line"], 93, "{name}");
     }
 }
+
+#[test]
+fn a_log_of_version_2_opens_whole() {
+    let path = std::fs::canonicalize("tests/fixtures/bundles/version-2-log.tracesift").unwrap();
+    let report = Folder::with(&[]).json(&format!("open {}", path.display()));
+    let facts =
+        ["line", "time", "text", "answer", "note"].map(|key| report["findings"][0][key].clone());
+    assert_eq!(json!(facts), json!([93, "30703", "valve: motor stalled", "bug", "it stalls"]));
+    let table = Folder::with(&[]).out(&format!("convert --table {}", path.display()));
+    assert_eq!((table.lines().count(), table.matches("opened in <*>ms").count()), (182, 120));
+}

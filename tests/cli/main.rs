@@ -7,6 +7,8 @@ mod findings;
 mod formats;
 mod manners;
 mod mistakes;
+#[cfg(unix)]
+mod port;
 mod sharing;
 
 use std::io::Write;

@@ -6,6 +6,7 @@ use super::gaps::{FEWEST_STEPS, between};
 use crate::findings::facts::Facts;
 use crate::findings::finding::{Kind, Severity};
 use crate::findings::lead::Lead;
+use crate::log::Look;
 use crate::log::time::MILLISECOND;
 use crate::words::number;
 
@@ -38,8 +39,12 @@ pub fn find(facts: &Facts) -> Vec<Beat> {
             period >= SHORTEST_PERIOD && steady as f64 >= PERIODIC.1 * gaps.len() as f64;
         is_periodic.then(|| Beat { rows: rows.iter().map(|&row| row as usize).collect(), period })
     };
+    // Klipper prints its statistics only while something moves or heats.
+    let is_unbroken = |row: u32| !table.shape(row as usize).text.starts_with("Stats: gcodein=");
     let mut all = Vec::new();
-    for rows in facts.families.iter().filter(|rows| rows.len() >= PERIODIC.0) {
+    for rows in
+        facts.families.iter().filter(|rows| rows.len() >= PERIODIC.0 && is_unbroken(rows[0]))
+    {
         if table.node_count() <= 2 {
             all.extend(beat(rows));
         } else {
@@ -61,7 +66,8 @@ pub fn ceased(facts: &Facts, Beat { rows, period }: &Beat) -> Option<Lead> {
     let end = (last..table.len()).rev().find(|&row| table.stamp(row).is_some())?;
     let (lasted, since) = (between(table, first, last)?, between(table, last, end)?);
     // Polling and retries are meant to stop, and so is what only the start prints.
-    let is_meant = facts.alarm(last).is_some() || lasted < since / 10;
+    let is_meant =
+        facts.alarm(last).is_some() || lasted < since / 10 && table.look(end) != Look::Host;
     let is_restarted = facts
         .log
         .outline
@@ -77,7 +83,7 @@ pub fn ceased(facts: &Facts, Beat { rows, period }: &Beat) -> Option<Lead> {
     };
     let last_words =
         [last].into_iter().chain(facts.after(last).take(2 * FEWEST_STEPS)).last().filter(|&row| {
-            table.node_count() > 2
+            (table.node_count() > 2 || table.look(end) == Look::Host)
                 && between(table, row, end) >= Some(MISSED * period)
                 && is_last_of_node(row)
         });
@@ -86,7 +92,7 @@ pub fn ceased(facts: &Facts, Beat { rows, period }: &Beat) -> Option<Lead> {
     Some(match last_words {
         Some(row) => {
             let summary = format!(
-                "Output stops{} after {}, which came every {every}; the other nodes go on for {since}.",
+                "Output stops{} after {}, which came every {every}; the log goes on for {since}.",
                 facts.on_node(row),
                 facts.quote(last)
             );

@@ -109,7 +109,9 @@ impl Clock {
                 let dial = *life.dial.get_or_insert(dial);
                 Moment { time: stamp.microseconds.saturating_add(dial.offset), dial }
             }
-            (_, Some(time)) => Moment { time, dial: Dial { form: Form::Dated, offset: 0 } },
+            (_, Some(time)) => {
+                Moment { time, dial: life.dial.unwrap_or(Dial { form: Form::Dated, offset: 0 }) }
+            }
             (Some(stamp), None) => self.by_stamp(life, stamp, is_uptime),
             (None, None) => return None,
         };

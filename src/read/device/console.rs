@@ -84,6 +84,12 @@ impl Console {
         self.sink.gap()
     }
 
+    /// The port was listened to until this time, so a hang at its end can be seen.
+    pub fn end(&mut self, port: Option<u32>, host_time: Option<i64>) -> Result<(), Error> {
+        self.sink.place(&Prefixed::default(), port, host_time)?;
+        self.row(&Prefixed::bare(b"(the capture ends)"), Look::Host, false)
+    }
+
     pub fn line(&mut self, line: Line) -> Result<(), Error> {
         self.sink.line += 1;
         let text = line.text.strip_suffix(b"\r").unwrap_or(line.text);

@@ -32,6 +32,8 @@ pub struct Port {
     hex: Vec<u8>,
     /// Only a live port is judged: a file of garbage is refused before it is read.
     garbage: terminal::Garbage,
+    /// When it was last known to be quiet, if nothing has come since.
+    quiet_until: Option<i64>,
 }
 
 /// The port's text, once unwrapped.
@@ -57,14 +59,20 @@ impl Port {
         let text =
             Text { port: node, host_time: None, line_end, carried: Vec::new(), after_loss: false };
         let (deframer, hex, garbage) = Default::default();
-        Self { framing, deframer, text, hex, garbage }
+        Self { framing, deframer, text, hex, garbage, quiet_until: None }
     }
 
     pub fn set_time(&mut self, host_time: i64) {
         self.text.host_time = Some(host_time);
     }
 
+    /// Nothing has come, up to the time that was last set.
+    pub fn wait(&mut self) {
+        self.quiet_until = self.text.host_time;
+    }
+
     pub fn feed(&mut self, bytes: &[u8], console: &mut Console) -> Result<(), Error> {
+        self.quiet_until = None;
         match self.framing {
             Framing::Plain => {
                 if self.text.port.is_some() {
@@ -109,6 +117,9 @@ impl Port {
                 console.sink.job.warn("The last line has no end. If it was cut short, remove it.");
             }
             self.text.end_line(&[], is_cut, console)?;
+        }
+        if self.quiet_until.is_some() {
+            console.end(self.text.port, self.quiet_until)?;
         }
         if let Some(port) = self.text.port.filter(|_| self.garbage.is_mostly()) {
             let port = console.sink.table.node_name(port).unwrap_or_default();

@@ -133,7 +133,7 @@ fn feed_capture(
             let name = if taken { format!("{name} ({number})") } else { name.into() };
             names.entry(number).or_insert(name);
         }
-        if matches!(content, Content::Bytes(_)) && !ports.contains_key(&number) {
+        if matches!(content, Content::Bytes([_, ..])) && !ports.contains_key(&number) {
             let own = [record].into_iter().chain(ahead.flatten()).filter(|it| it.port == number);
             let bytes =
                 own.flat_map(|it| if let Content::Bytes(it) = it.content { it } else { &[] });
@@ -145,6 +145,10 @@ fn feed_capture(
         let Some(port) = ports.get_mut(&number) else { return Ok(()) };
         port.set_time(time);
         match content {
+            Content::Bytes([]) => {
+                port.wait();
+                Ok(())
+            }
             Content::Bytes(bytes) => port.feed(bytes, console),
             Content::Port(_) | Content::Loss | Content::Reconnect => port.lose(console),
         }

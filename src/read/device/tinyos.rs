@@ -71,8 +71,9 @@ impl Deframer {
         let seen_start = std::mem::replace(&mut self.seen_flag, true);
         std::mem::swap(&mut self.frame, &mut self.checked);
         self.frame.clear();
-        let checked = (self.checked.split_last_chunk())
-            .filter(|(covered, crc)| CRC.checksum(covered) == u16::from_le_bytes(**crc));
+        let checked =
+            (self.checked.split_last_chunk().filter(|_| self.checked.len() <= MOST_FRAME_BYTES))
+                .filter(|(covered, crc)| CRC.checksum(covered) == u16::from_le_bytes(**crc));
         match checked {
             Some(([DATA, body @ ..] | [DATA_WITH_SEQUENCE, _, body @ ..], _)) => {
                 Some(Packet::of_body(body))
@@ -171,6 +172,10 @@ mod tests {
         let mut damaged = *frame;
         damaged[11] ^= 1;
         assert!(!recognises_frames(&damaged));
+        // Long text up to a tilde is no frame, whatever its check sum happens to be.
+        let text = [b'E'; MOST_FRAME_BYTES - 1];
+        let check = CRC.checksum(&text).to_le_bytes();
+        assert!(!recognises_frames(&[&text[..], &check, b"more\0~"].concat()));
     }
 
     #[test]

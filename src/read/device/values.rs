@@ -23,6 +23,12 @@ pub fn find(text: &[u8], fields: &mut Vec<Field>) {
     fields.clear();
     let (mut start, mut values) = (0, Vec::new());
     for private in redact::private(text).into_iter().map(Some).chain([None]) {
+        // A long number's sign is a part of it.
+        let private = private.map(|mut it| {
+            it.range.start -=
+                usize::from(matches!(text[start..it.range.start], [.., b'_' | b' ' | b'=', b'-']));
+            it
+        });
         let end = private.as_ref().map_or(text.len(), |it| it.range.start);
         find_public(&text[start..end], &mut values);
         let shifted = values.iter().map(|it| start + it.start..start + it.end);
@@ -149,6 +155,7 @@ mod tests {
             ("heard (3, 9, 12, 40, ) of 5", "3, 9, 12, 40|5"),
             ("data ab 01 ff 3c", "ab 01 ff 3c"),
             ("moved 10 20", "10|20"),
+            ("blk_-12345678901234 gone", "-12345678901234"),
             ("1.5,2.5,3,4", "1.5|2.5|3|4"),
             ("ADC:512 via fe80::20c:c;-3", "512|fe80::20c:c|-3"),
             ("ADC 1 2 3 4 is ok", "1 2 3 4"),
