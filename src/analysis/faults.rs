@@ -46,8 +46,19 @@ impl Analysis<'_> {
         })
     }
 
-    fn behavior(&self) -> &Behavior {
-        self.faults.behavior.get_or_init(|| Behavior::new(&self.trace))
+    /// The graphs of the selected failing runs and of all passing ones.
+    fn behavior(&self) -> Result<&Behavior> {
+        kept(&self.faults.behavior, || {
+            let Some(group) = self.failure_group() else { return Ok(Behavior::new(&self.trace)) };
+            let bodies = self.suspects()?.bodies_of(&self.trace, group)?;
+            Ok(Behavior::of_failures(&self.trace, |run| bodies.contains(&run.body)))
+        })
+    }
+
+    /// For a result that does not show the choice of group itself.
+    fn group_note(&self) -> Option<String> {
+        let group = self.failure_group()? + 1;
+        Some(format!("Of the failing runs, only those of group {group} are used."))
     }
 
     fn failure_group(&self) -> Option<usize> {
@@ -99,7 +110,7 @@ impl Analysis<'_> {
         }
         let settings = &self.state.settings.boost;
         let precisions =
-            match self.behavior().precisions_of(&self.trace, settings, functions, self.progress) {
+            match self.behavior()?.precisions_of(&self.trace, settings, functions, self.progress) {
                 Err(BehaviorError::NoCalls) => {
                     let warning = "The runs have no calls, so there is no stack to show.".into();
                     Precisions { functions: Vec::new(), warnings: vec![warning] }
@@ -118,7 +129,7 @@ impl Analysis<'_> {
         let backtrace: Vec<_> = frames.map(|frame| frame.function.clone()).collect();
         let Precisions { functions, mut warnings } = self.precisions_of(&backtrace)?;
         warnings.extend(self.suspect_report("", 0, Some(0))?.advice);
-        let graphs = self.behavior().graphs();
+        let graphs = self.behavior()?.graphs();
         Ok(Backtrace { backtrace, graphs, functions, suspect, stack, warnings })
     }
 
@@ -140,9 +151,10 @@ impl Analysis<'_> {
 
     /// The paper's backtrace.
     pub fn boost(&self) -> Result<&BoostReport> {
-        kept(&self.faults.boost, || {
-            Ok(self.behavior().boost(&self.trace, &self.state.settings.boost, self.progress)?)
-        })
+        match self.faults.boost.get() {
+            Some(report) => Ok(report),
+            None => self.join_boost(vec![self.boost_share(Share::WHOLE)?]),
+        }
     }
 
     /// Whether [`Self::boost`] has its answer already.
@@ -153,21 +165,25 @@ impl Analysis<'_> {
     /// One share of the work of [`Self::boost`], for callers whose threads share no memory.
     pub fn boost_share(&self, share: Share) -> Result<Precisions> {
         let settings = &self.state.settings.boost;
-        Ok(self.behavior().precisions(&self.trace, settings, share, self.progress)?)
+        Ok(self.behavior()?.precisions(&self.trace, settings, share, self.progress)?)
     }
 
     /// Finishes [`Self::boost`] from all of its shares.
     pub fn join_boost(&self, shares: Vec<Precisions>) -> Result<&BoostReport> {
         kept(&self.faults.boost, || {
-            Ok(self.behavior().report(&self.trace, &self.state.settings.boost, shares)?)
+            let mut report =
+                self.behavior()?.report(&self.trace, &self.state.settings.boost, shares)?;
+            report.warnings.extend(self.group_note());
+            Ok(report)
         })
     }
 
     /// The precision-recall curves, and the likely labels of unlabelled runs.
     pub fn classifier(&self) -> Result<&Classifier> {
-        let (behavior, settings) = (self.behavior(), &self.state.settings.boost);
+        let (behavior, settings) = (self.behavior()?, &self.state.settings.boost);
         kept(&self.faults.classifier, || {
-            let curves = behavior.curves(&self.trace, settings, self.progress)?;
+            let mut curves = behavior.curves(&self.trace, settings, self.progress)?;
+            curves.warnings.extend(self.group_note());
             let predictions = behavior.predictions(&self.trace, settings, self.progress)?;
             Ok(Classifier { curves, predictions })
         })
@@ -179,6 +195,6 @@ impl Analysis<'_> {
             SuspectKind::Function => Some(suspect.name),
             SuspectKind::Point => suspect.function,
         });
-        Ok(self.behavior().view(&self.trace, &GraphQuery { focus, most_functions })?)
+        Ok(self.behavior()?.view(&self.trace, &GraphQuery { focus, most_functions })?)
     }
 }

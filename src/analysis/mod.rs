@@ -133,6 +133,14 @@ impl<'p> Analysis<'p> {
             }
             self.faults = FaultResults::default();
         }
+        let group = state.selection.failure_group;
+        // Exclusions decide which runs a group has.
+        if group != self.state.selection.failure_group
+            || group.is_some() && old.suspects != new.suspects
+        {
+            let suspects = std::mem::take(&mut self.faults.suspects);
+            self.faults = FaultResults { suspects, ..FaultResults::default() };
+        }
         if old.suspects != new.suspects {
             self.faults.suspects.take();
         }

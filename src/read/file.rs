@@ -11,7 +11,7 @@ use super::input::Companion;
 use super::job::Job;
 use super::labels::{Outcomes, junit, table};
 use super::stream::Stream;
-use crate::trace::{Source, Trace};
+use crate::trace::{Run, Source, Trace};
 use crate::words::file_name;
 
 #[rustfmt::skip]
@@ -45,6 +45,8 @@ pub enum Found {
     Program(Source, Symbols),
     Labels(Source, Outcomes),
     Zip(Vec<u8>),
+    /// No events, and why that is no trace, unless the other files show that it is a run.
+    Empty(Box<Runs>, Error),
     /// No trace at all. That is an error only if there is nothing else to read.
     Nothing(Error),
 }
@@ -98,7 +100,8 @@ pub fn read(stored: impl Read, context: Context, choices: &Choices) -> Result<Fo
     let placed = |error: Error| error.in_file(context.name);
     match (identify(stored, context, choices).map_err(placed)?, context.companion) {
         (Found::Nothing(why), None) => Ok(Found::Nothing(placed(why))),
-        (Found::Nothing(why), Some(_)) => Err(placed(why)),
+        (Found::Empty(runs, why), None) => Ok(Found::Empty(runs, placed(why))),
+        (Found::Nothing(why) | Found::Empty(_, why), Some(_)) => Err(placed(why)),
         (Found::Labels(..), Some(Companion::Program)) => Err(placed(Error::new(NOT_A_PROGRAM))),
         (Found::Program(..), Some(Companion::Labels)) => {
             Err(placed(Error::new("it is a program, not a table or report of labels")))
@@ -118,10 +121,11 @@ fn identify(stored: impl Read, context: Context, choices: &Choices) -> Result<Fo
         head.get(*at..).is_some_and(|it| it.starts_with(magic))
     };
     if head.trim_ascii().is_empty() {
-        return nothing(match companion {
+        let why = match companion {
             Some(_) => "it is empty",
             None => "it is empty; check that the program or device wrote its trace",
-        });
+        };
+        return Ok(empty(Trace { sources: vec![source("trace")], ..Trace::default() }, why));
     } else if head.starts_with(b"PK\x03\x04") || head.starts_with(b"PK\x05\x06") {
         return Ok(Found::Zip(stream.whole()?));
     } else if let Some((_, _, kind)) = OTHER_ARCHIVES.iter().find(is_packed) {
@@ -172,10 +176,19 @@ fn identify(stored: impl Read, context: Context, choices: &Choices) -> Result<Fo
         && !is_live
         && trace.runs.iter().all(|run| run.label.is_none())
     {
-        return nothing(&format!(
+        let why = format!(
             "it holds no events when read as \"{}\"; check the file, or choose another input format",
             format.name
-        ));
+        );
+        return Ok(empty(trace, &why));
     }
     Ok(Found::Runs(Box::new(Runs { trace, is_any_text })))
+}
+
+fn empty(mut trace: Trace, why: &str) -> Found {
+    if trace.runs.is_empty() {
+        trace.bodies = vec![Default::default()];
+        trace.runs.push(Run { name: trace.sources[0].name.clone(), ..Run::default() });
+    }
+    Found::Empty(Box::new(Runs { trace, is_any_text: false }), Error::new(why))
 }

@@ -1,5 +1,7 @@
 //! Puts what the files held together: the runs in order, named and labelled by their companions.
 
+use std::collections::BTreeSet;
+
 use itertools::Itertools;
 
 use super::addresses;
@@ -9,6 +11,7 @@ use super::file::{self, Found, Runs};
 use super::input::Input;
 use super::labels::{self, Outcomes};
 use crate::trace::{Builder, Label, Source, Trace};
+use crate::words::file_name;
 
 /// Files in the order given.
 enum Part {
@@ -41,6 +44,10 @@ pub struct Gathered {
     programs: Vec<(Source, Symbols)>,
     tables: Vec<(Source, Outcomes)>,
     skipped: Vec<Error>,
+    /// Files with no events, until it is known whether they are runs.
+    empty: Vec<(Box<Runs>, Input, Error)>,
+    /// How the names of the files of calls and points end.
+    endings: BTreeSet<String>,
 }
 
 impl Gathered {
@@ -50,6 +57,7 @@ impl Gathered {
             Found::Runs(runs) => return self.add_runs(runs, input),
             Found::Program(source, symbols) => self.programs.push((source, symbols)),
             Found::Labels(source, outcomes) => self.tables.push((source, outcomes)),
+            Found::Empty(runs, why) => self.empty.push((runs, input.clone(), why)),
             Found::Nothing(why) => self.skipped.push(why),
             Found::Zip(_) => self.skipped.push(
                 Error::new("it holds another zip archive; unpack that one").in_file(&input.name),
@@ -60,6 +68,9 @@ impl Gathered {
 
     fn add_runs(&mut self, mut runs: Box<Runs>, input: &Input) -> Result<(), Error> {
         runs.trace.runs.iter_mut().for_each(|run| run.baseline |= input.baseline);
+        if !runs.is_log() {
+            self.endings.extend(ending(&runs));
+        }
         let own = Forced { label: input.label, baseline: input.baseline };
         let part = if runs.is_log() || addresses::are_in(&runs.trace) {
             Part::Pending(runs)
@@ -75,6 +86,7 @@ impl Gathered {
 
     pub fn finish(mut self) -> Result<Trace, Error> {
         self.skip_bystanders();
+        self.adopt_empty()?;
         if self.parts.is_empty() {
             return Err(self.why_nothing());
         }
@@ -108,6 +120,23 @@ impl Gathered {
             labels::sentence("Found no trace in", "other file", &skipped).into_iter().collect(),
         );
         Ok(trace)
+    }
+
+    /// A test that dies before its first event leaves an empty trace, and is still a run. That
+    /// shows in a label given to it, or in a name like those of the other traces.
+    fn adopt_empty(&mut self) -> Result<(), Error> {
+        let is_alone = self.parts.is_empty();
+        for (runs, input, why) in std::mem::take(&mut self.empty) {
+            let name = &runs.trace.sources[0].name;
+            let is_labelled = input.label.or(labels::of_path(name)).is_some();
+            let is_run = is_labelled || ending(&runs).is_some_and(|it| self.endings.contains(&it));
+            if is_run && !runs.is_log() && !is_alone && !file::is_project_file(name) {
+                self.add_runs(runs, &input)?;
+            } else {
+                self.skipped.push(why);
+            }
+        }
+        Ok(())
     }
 
     /// Text with no sign of being a log is taken for one only among its own kind: not beside call
@@ -153,4 +182,8 @@ impl Gathered {
             Error::new("there is nothing to read; give a trace, a folder or a zip")
         })
     }
+}
+
+fn ending(runs: &Runs) -> Option<String> {
+    file_name(&runs.trace.sources[0].name).rsplit_once('.').map(|(_, it)| it.into())
 }

@@ -18,7 +18,12 @@ impl Location {
         Self::parse(name).filter(|at| at.file.contains('.'))
     }
 
-    /// The same for text that is known to be a place, whose file needs no extension.
+    /// Profilers name a function `parse (src/calc.py:12)`.
+    pub fn of_function(name: &str) -> Option<Self> {
+        Self::of_point(name.strip_suffix(')')?.rsplit_once(" (")?.1)
+    }
+
+    /// Like [`Self::of_point`], for text that is known to be a place, whose file needs no extension.
     pub fn parse(text: &str) -> Option<Self> {
         let (file, lines) = text.rsplit_once(':')?;
         let lines = lines.split_once('#').map_or(lines, |(lines, _)| lines);

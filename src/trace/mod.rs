@@ -29,6 +29,7 @@ pub use names::{Name, Names};
 pub use program::{FileHash, Program};
 pub use source::{RawLines, Source};
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -115,6 +116,23 @@ impl Trace {
     /// The number of events in all runs.
     pub fn event_count(&self) -> u64 {
         self.runs.iter().map(|run| self.events(run).len() as u64).sum()
+    }
+
+    /// Where each function begins: at the point that follows its entry, or where its name says.
+    pub fn function_starts(&self) -> foldhash::HashMap<Name, Location> {
+        let mut firsts = vec![None; self.names.len()];
+        for body in &self.bodies {
+            for pair in body.iter().tuple_windows() {
+                if let (Event::Enter(function), Event::Point(point)) = pair {
+                    firsts[function.index()].get_or_insert(point);
+                }
+            }
+        }
+        let start = |((function, name), first): ((Name, &str), Option<Name>)| {
+            let at = first.and_then(|point| Location::of_point(&self.names[point]));
+            Some((function, at.or_else(|| Location::of_function(name))?))
+        };
+        self.names.iter().zip(firsts).filter_map(start).collect()
     }
 
     /// The events of `run`, each with its thread, time and source line.

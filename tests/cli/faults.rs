@@ -89,3 +89,58 @@ fn a_file_named_twice_is_one_run_with_the_closer_label() {
         assert_eq!((&report["failing"], &report["passing"]), (&json!(1), &json!(passing)));
     }
 }
+
+#[test]
+fn with_nothing_to_predict_the_table_holds_the_curves() {
+    let table = both().out("classify runs --format csv");
+    assert!(table.starts_with("features,recall,precision\nedge,0.02,1.0\n"), "{table}");
+}
+
+#[test]
+fn an_empty_trace_is_a_run() {
+    let folder = Folder::with(&[
+        ("d/t1.trace", "> f\n"),
+        ("d/t2.trace", ""),
+        ("d/t3.json", r#"{"traceEvents": []}"#),
+        ("d/__init__.py", ""),
+        ("labels.csv", "t1,pass\nt2,fail\n"),
+    ]);
+    assert_eq!(folder.json("suspects d --labels labels.csv")["failing"], 1);
+    assert_eq!(folder.json("suspects --pass d --fail d/t2.trace d/t3.json")["failing"], 2);
+    assert_eq!(folder.out("convert d").matches("# run").count(), 2);
+}
+
+#[test]
+fn the_graph_and_the_boost_keep_to_the_chosen_group() {
+    let run = |label, call| format!("# run t {label}\n> main\n> {call}\n< {call}\n< main\n");
+    let runs =
+        [run("fail", "a").repeat(9), run("fail", "b").repeat(6), run("pass", "c").repeat(40)];
+    let folder = Folder::with(&[("runs", &runs.concat())]);
+    for command in ["graph", "backtrace --method boost"] {
+        let failing =
+            |group| folder.json(&format!("{command} runs {group}"))["runs"]["failing"].clone();
+        assert_eq!([failing(""), failing("--group 2")], [15, 6], "{command}");
+        folder.refuses(&format!("{command} runs --group 3"), "there is no group 3");
+    }
+}
+
+#[test]
+fn every_sarif_result_has_a_file_and_a_line() {
+    let unlabelled = suite(45..46).replace(" fail", "");
+    let with_points = suite(0..40) + &unlabelled;
+    let calls: Vec<_> = with_points.lines().filter(|line| !line.starts_with('.')).collect();
+    let calls = calls.join("\n");
+    let folder = Folder::with(&[("points", &with_points), ("calls", &calls)]);
+    for command in ["suspects", "backtrace", "backtrace --method boost", "graph", "classify"] {
+        for (input, file) in [("points", "calc.c"), ("calls", "calls")] {
+            let log = folder.out(&format!("{command} {input} --format sarif"));
+            let log: serde_json::Value = serde_json::from_str(&log).unwrap();
+            let results = log["runs"][0]["results"].as_array().unwrap();
+            let places: Vec<_> =
+                results.iter().map(|it| &it["locations"][0]["physicalLocation"]).collect();
+            assert!(places.iter().all(|at| at["region"]["startLine"].as_u64() > Some(0)), "{log}");
+            let file = if command == "classify" { input } else { file };
+            assert!(places.iter().any(|at| at["artifactLocation"]["uri"] == file), "{command}");
+        }
+    }
+}

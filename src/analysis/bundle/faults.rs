@@ -4,13 +4,20 @@ use itertools::Itertools;
 
 use super::parts::{for_each_record, from_records};
 use super::{Contents, Error};
+use crate::redact::Redactor;
 use crate::trace::{FileHash, Trace};
 
 /// A record is a run's index, and its message, traceback and output as lines of text.
-pub fn write_failures(trace: &Trace, _: Contents) -> Result<Vec<u8>, Error> {
+/// Secrets stay only where raw lines do.
+pub fn write_failures(trace: &Trace, contents: Contents) -> Result<Vec<u8>, Error> {
+    let mut redactor = Redactor::default();
+    let mut shared = |text: &str| {
+        if contents.raw_lines { text.into() } else { redactor.text(text).into_owned() }
+    };
     from_records(trace.runs.iter().enumerate().filter_map(|(index, run)| {
         let failure = run.failure.as_ref()?;
-        Some((index, &failure.message, failure.traceback.iter().join("\n"), &failure.output))
+        let traceback = failure.traceback.iter().join("\n");
+        Some((index, shared(&failure.message), shared(&traceback), shared(&failure.output)))
     }))
 }
 

@@ -101,6 +101,21 @@ fn a_newer_version_is_refused_with_advice() {
 }
 
 #[test]
+fn a_failure_keeps_its_secrets_only_with_raw_lines() {
+    let mut trace = trace(&["fail: f()"]);
+    trace.runs[0].failure_mut().add_message("refused password=sesame");
+    trace.runs[0].failure_mut().add_output("sent password=sesame to 192.0.2.7");
+    let stored = |raw_lines| {
+        let bytes = encode(&trace, &State::default(), None, Contents { raw_lines, times: true });
+        let failure =
+            Bundle::decode(&bytes.unwrap()).unwrap().trace.runs.remove(0).failure.unwrap();
+        failure.message + &failure.output
+    };
+    assert_eq!(stored(false), "refused password=<secret-1>\nsent password=<secret-1> to <ip-1>\n");
+    assert_eq!(stored(true).matches("sesame").count(), 2);
+}
+
+#[test]
 fn a_part_of_a_later_release_is_refused_with_advice() {
     let mut sections = Sections::unpack(&small()).unwrap();
     sections.data.extend(postcard::to_stdvec(&("later", &b"data"[..])).unwrap());

@@ -52,6 +52,13 @@ fn table(outcome: &Outcome) -> (&'static str, Vec<Value>) {
                 .map(|it| json!([name(it.from), name(it.to), it.kind, it.failing, it.passing]));
             ("from,to,kind,failing,passing", rows.collect())
         }
+        // With nothing to predict, the result is how well prediction would do.
+        Outcome::Classifier(classifier) if classifier.predictions.unlabelled == 0 => {
+            let rows = classifier.curves.curves.iter().flat_map(|curve| {
+                curve.points.iter().map(|it| json!([curve.features, it.recall, it.precision]))
+            });
+            ("features,recall,precision", rows.collect())
+        }
         Outcome::Classifier(classifier) => {
             let rows =
                 classifier.predictions.runs.iter().map(|it| json!([it.name, it.label, it.score]));

@@ -2,13 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use std::cell::OnceCell;
+
+use foldhash::HashMap;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use crate::analysis::{Analysis, Outcome, Result};
 use crate::findings::{Finding, Kind, Severity};
 use crate::redact::Redactor;
-use crate::trace::Location;
+use crate::trace::{Label, Location, Name, Run, Trace};
 use crate::verdicts::Answer;
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
@@ -52,6 +55,7 @@ fn results(
     analysis: &Analysis,
     outcome: &Outcome,
 ) -> Result<(&'static str, &'static str, Vec<Value>)> {
+    let places = Places::of(analysis.trace());
     Ok(match outcome {
         Outcome::Suspects(report) => {
             let ranking = if report.points.is_empty() { &report.functions } else { &report.points };
@@ -60,14 +64,15 @@ fn results(
                 result(
                     it.rank == 1,
                     &format!("Suspect {}: {}", it.rank, it.evidence),
-                    place(function, &it.location),
+                    places.of_function(function, &it.location),
                 )
             });
             ("suspect", "Failing runs behave unlike passing runs here", results.collect())
         }
         Outcome::Backtrace(backtrace) => {
             let results = backtrace.stack.iter().filter_map(|stack| {
-                let places = stack.frames.iter().rev().map(|it| place(&it.function, &it.location));
+                let frames = stack.frames.iter().rev();
+                let places = frames.map(|it| places.of_function(&it.function, &it.location));
                 let mut result = result(true, &stack.summary, places.clone().next()?);
                 let frames: Value = places.map(|place| json!({ "location": place })).collect();
                 result["stacks"] = json!([{ "frames": frames }]);
@@ -82,7 +87,11 @@ fn results(
                     it.boost.unwrap_or(0.0),
                     it.name
                 );
-                result(report.backtrace.last() == Some(&it.name), &text, place(&it.name, &None))
+                result(
+                    report.backtrace.last() == Some(&it.name),
+                    &text,
+                    places.of_function(&it.name, &None),
+                )
             });
             (
                 "bug-relevant",
@@ -93,7 +102,11 @@ fn results(
         Outcome::Graph(graph) => {
             let results = graph.subgraphs.iter().filter_map(|it| {
                 let edge = &graph.edges[*it.key_edges.first()?];
-                Some(result(false, &it.summary, place(&graph.nodes[edge.from].name, &None)))
+                Some(result(
+                    false,
+                    &it.summary,
+                    places.of_function(&graph.nodes[edge.from].name, &None),
+                ))
             });
             ("subgraph", "This part of the behavior graph marks failing runs", results.collect())
         }
@@ -103,7 +116,10 @@ fn results(
                 result(
                     false,
                     &format!("`{}` is predicted to fail.", it.name),
-                    place(&it.name, &None),
+                    place(
+                        &it.name,
+                        &start_of(analysis.trace(), &analysis.trace().runs[it.run]),
+                    ),
                 )
             });
             ("predicted-failure", "This run behaves like the failing ones", results.collect())
@@ -160,6 +176,38 @@ fn line_of(file: &str, line: u64) -> Option<Location> {
     let (mut file, line) = (file.to_owned(), u32::try_from(line).unwrap_or(1).max(1));
     Redactor::default().apply_to_addresses(&mut file);
     Some(Location { file, line, last_line: line })
+}
+
+/// GitHub refuses a whole file for one result with no file and line, so each is given some.
+struct Places<'a> {
+    trace: &'a Trace,
+    functions: OnceCell<HashMap<Name, Location>>,
+}
+
+impl<'a> Places<'a> {
+    fn of(trace: &'a Trace) -> Self {
+        Self { trace, functions: OnceCell::new() }
+    }
+
+    /// `known`, or else the function's first point, or else the trace of a failing run.
+    fn of_function(&self, name: &str, known: &Option<Location>) -> Value {
+        let is_line = |at: &Location| at.line > 0;
+        let start = || {
+            let starts = self.functions.get_or_init(|| self.trace.function_starts());
+            starts.get(&self.trace.names.find(name)?).cloned().filter(is_line)
+        };
+        let failure = || {
+            let run = self.trace.runs.iter().find(|run| run.label == Some(Label::Fail));
+            start_of(self.trace, run.or(self.trace.runs.first())?)
+        };
+        place(name, &known.clone().filter(is_line).or_else(start).or_else(failure))
+    }
+}
+
+/// Where a run is in the file that it was read from.
+fn start_of(trace: &Trace, run: &Run) -> Option<Location> {
+    let line = trace.placed(run).next().and_then(|first| first.line);
+    line_of(&trace.sources[run.source].name, line.unwrap_or(1))
 }
 
 fn result(first: bool, text: &str, place: Value) -> Value {

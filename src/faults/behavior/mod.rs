@@ -99,9 +99,15 @@ pub struct Behavior {
 impl Behavior {
     /// Finds the distinct graphs, in one pass over the distinct runs.
     pub fn new(trace: &Trace) -> Self {
+        Self::of_failures(trace, |_| true)
+    }
+
+    /// The same with only some of the failing runs.
+    pub fn of_failures(trace: &Trace, is_kept: impl Fn(&Run) -> bool) -> Self {
         let mut uses = vec![GraphCounts::default(); trace.bodies.len()];
         for run in &trace.runs {
-            if let Some(label) = training_label(run) {
+            if let Some(label) = training_label(run).filter(|&it| it == Label::Pass || is_kept(run))
+            {
                 *uses[run.body].of(label) += 1;
             }
         }

@@ -15,12 +15,12 @@ pub fn sentence(
     group: Option<usize>,
     of_segments: bool,
 ) -> String {
-    let (whole, failing, passing) = if of_segments {
-        ("segment", "confirmed segment", "others")
-    } else {
-        ("run", "failing run", "passing")
+    let (whole, failing, passing) = match (of_segments, profile.has_strands) {
+        (true, _) => ("The segment", "confirmed segment", "others"),
+        (false, true) => ("Threads or lines", "failing run", "passing"),
+        (false, false) => ("The run", "failing run", "passing"),
     };
-    let words = Words { names, whole, pattern: profile.patterns[clue.pattern] };
+    let words = Words { names, profile, whole, pattern: profile.patterns[clue.pattern] };
     let what = match clue.bound {
         Bound::AtLeast(1) => words.happened(),
         Bound::AtLeast(least) => format!("{}, at least {},", words.happened(), times(least)),
@@ -53,7 +53,8 @@ pub fn listed(names: &Names, list: impl ExactSizeIterator<Item = Name>) -> Strin
 
 struct Words<'a> {
     names: &'a Names,
-    /// What a run is called.
+    profile: &'a Profile,
+    /// What takes the steps outside every function.
     whole: &'a str,
     pattern: Pattern,
 }
@@ -104,9 +105,10 @@ impl Words<'_> {
             (false, _) => list,
         };
         let verb = match steps {
-            [Step::Start] => return format!("{owner} ran at most {}", times(most)),
+            [Step::Start] => return format!("{owner} ran, but at most {},", times(most)),
             [Step::Return] => ended.into(),
             [Step::Stop] => "was where the run stopped".into(),
+            [_] if self.pattern.owner.is_none() => format!("reached {sequel}{inside}"),
             [_] => format!("reached {sequel}"),
             [Step::Start, ..] => format!("began with {sequel}"),
             _ => format!("led directly to {sequel}"),
@@ -122,14 +124,15 @@ impl Words<'_> {
     }
 
     fn owner(&self) -> String {
-        self.pattern.owner.map_or_else(|| format!("The {}", self.whole), |owner| self.quoted(owner))
+        self.pattern.owner.map_or_else(|| self.whole.into(), |owner| self.quoted(owner))
     }
 
     fn inside(&self) -> String {
-        self.pattern
-            .owner
-            .map(|owner| format!(" inside {}", self.quoted(owner)))
-            .unwrap_or_default()
+        match self.pattern.owner {
+            Some(owner) => format!(" inside {}", self.quoted(owner)),
+            None if self.profile.has_functions() => " outside any function".into(),
+            None => String::new(),
+        }
     }
 
     fn ended(&self) -> &'static str {
@@ -141,6 +144,11 @@ impl Words<'_> {
         match self.pattern.steps().get(index) {
             Some(&Step::Call { callee, from: Some(from) }) if index == 0 => {
                 format!("{} (called from {})", self.quoted(callee), self.quoted(from))
+            }
+            Some(&Step::Call { callee, from: None })
+                if index == 0 && self.profile.calls_from_a_point(self.pattern.owner, callee) =>
+            {
+                format!("{} (called from no point)", self.quoted(callee))
             }
             Some(&(Step::Point(name) | Step::Call { callee: name, .. })) => self.quoted(name),
             _ => String::new(),

@@ -27,6 +27,7 @@ pub use comparison::{Comparison, ComparisonCell, ComparisonRow, ComparisonStep};
 pub use report::{FailureGroup, ReportQuery, Suspect, SuspectReport};
 pub use stack::{CallStack, StackFrame};
 
+use foldhash::HashSet;
 use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
@@ -176,6 +177,11 @@ impl Suspects {
             .ok_or_else(|| self.all.unknown(trace, name))
     }
 
+    /// The bodies of a group's failing runs.
+    pub fn bodies_of(&self, trace: &Trace, group: usize) -> Result<HashSet<usize>, SuspectsError> {
+        Ok(self.contrast(Some(group))?.bodies(trace))
+    }
+
     fn contrast(&self, group: Option<usize>) -> Result<&Contrast, SuspectsError> {
         let Some(group) = group else { return Ok(&self.all) };
         let unknown = SuspectsError::UnknownGroup { group, groups: self.groups.len() };
@@ -203,6 +209,10 @@ impl Suspects {
 }
 
 impl Contrast {
+    fn bodies(&self, trace: &Trace) -> HashSet<usize> {
+        self.failing.iter().map(|case| trace.runs[case.run].body).collect()
+    }
+
     fn ranked(&self, trace: &Trace, id: &SuspectId) -> Result<&Ranked, SuspectsError> {
         let name = trace.names.find(&id.name);
         let ranked = self.ranking.of(id.kind).iter().find(|ranked| Some(ranked.name) == name);

@@ -1,14 +1,15 @@
 //! How often each pattern occurs in each distinct run. This is the only pass over all events.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
 use super::counter::Counter;
 use super::row::Row;
-use super::steps::Pattern;
+use super::steps::{Pattern, Step};
 use crate::progress::Progress;
-use crate::trace::Events;
+use crate::trace::{Events, Name};
 
 /// A pattern's place in [`Profile::patterns`].
 pub type PatternId = usize;
@@ -21,6 +22,8 @@ pub struct Profile {
     /// Each pattern's [`Pattern::premise`].
     pub premises: Vec<PatternId>,
     pub has_gaps: bool,
+    /// Some run starts more than once: it has threads, or the lines of a sequence.
+    pub has_strands: bool,
     /// Each with the share that counted it.
     rows: Vec<(usize, Row)>,
     /// For each share, the pattern of each of its counter's states.
@@ -85,7 +88,30 @@ impl Profile {
         for (share, Share { rows, .. }) in shares.into_iter().enumerate() {
             rows.into_iter().for_each(|(index, row)| profile.rows[index] = (share, row));
         }
+        let start = profile.id(&Pattern::new(None, &[Step::Start]));
+        let starts = |row| start.map_or(0, |start| profile.count(row, start));
+        profile.has_strands = (0..row_count).any(|row| starts(row) > 1);
         profile
+    }
+
+    pub fn id(&self, pattern: &Pattern) -> Option<PatternId> {
+        self.patterns.binary_search_by_key(&pattern.key(), Pattern::key).ok()
+    }
+
+    /// The ids of the patterns of one function, or of those outside all.
+    pub fn of_owner(&self, owner: Option<Name>) -> Range<PatternId> {
+        self.patterns.partition_point(|it| it.owner < owner)
+            ..self.patterns.partition_point(|it| it.owner <= owner)
+    }
+
+    pub fn has_functions(&self) -> bool {
+        self.patterns.last().is_some_and(|pattern| pattern.owner.is_some())
+    }
+
+    pub fn calls_from_a_point(&self, caller: Option<Name>, function: Name) -> bool {
+        self.patterns[self.of_owner(caller)].iter().any(
+            |it| matches!(it.steps(), [Step::Call { callee, from: Some(_) }] if *callee == function),
+        )
     }
 
     /// The patterns that occur in a row, with their counts, in no particular order.

@@ -109,8 +109,7 @@ impl Suspects {
 
     fn group(&self, trace: &Trace, group: &Contrast, limit: Option<usize>) -> FailureGroup {
         let head = ReportQuery { limit: Some(LISTED), ..ReportQuery::default() };
-        let bodies: foldhash::HashSet<_> =
-            group.failing.iter().map(|case| trace.runs[case.run].body).collect();
+        let bodies = group.bodies(trace);
         let runs = super::labelled(trace, Label::Fail)
             .filter(|(_, run)| bodies.contains(&run.body))
             .take(limit.map_or(usize::MAX, |_| LISTED));

@@ -5,6 +5,7 @@ mod exclusion;
 mod groups;
 mod properties;
 mod ranking;
+mod sentences;
 
 use super::*;
 use crate::progress::QUIET;

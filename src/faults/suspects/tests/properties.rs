@@ -1,21 +1,22 @@
 //! Random traces with every kind of event, checked against a plain reading of the events.
 
-use super::super::clues::Bound;
-use super::super::steps::{Pattern, Step};
+use super::super::steps::Step;
 use super::*;
 use crate::trace::{Builder, Event, Events, Name};
 
-fn random_trace(seed: u64) -> Trace {
+pub fn random_trace(seed: u64) -> Trace {
     let mut random = fastrand::Rng::with_seed(seed);
     let mut builder = Builder::default();
     builder.begin_source("random", "trace");
     let names = ["f", "g", "a.c:1", "a.c:1#2", "a.c:2"].map(|name| builder.name(name).unwrap());
+    // Sentences tell a function from a point by its name alone.
+    let first_point = if seed.is_multiple_of(3) { 1 } else { 2 };
     let kinds = if seed.is_multiple_of(2) { 16 } else { 20 };
     for number in 0..random.u32(2..9) {
         let label = if number % 3 == 0 { Label::Fail } else { Label::Pass };
         builder.begin_run(&format!("t{number}")).label = Some(label);
         for _ in 0..random.u32(..30) {
-            let (function, name) = (names[random.usize(..2)], names[random.usize(1..5)]);
+            let (function, name) = (names[random.usize(..2)], names[random.usize(first_point..5)]);
             let event = match random.u32(..kinds) {
                 0..4 => Event::Enter(function),
                 4..8 => Event::Exit(function),
@@ -32,7 +33,7 @@ fn random_trace(seed: u64) -> Trace {
 }
 
 /// Each activation's stack and steps.
-fn activations(body: &Events) -> Vec<(Vec<Name>, Vec<Step>)> {
+pub fn activations(body: &Events) -> Vec<(Vec<Name>, Vec<Step>)> {
     let mut done = Vec::new();
     for (_, events) in body.by_thread() {
         let mut open: Vec<(Vec<Name>, Vec<Step>)> = Vec::new();
@@ -61,39 +62,6 @@ fn activations(body: &Events) -> Vec<(Vec<Name>, Vec<Step>)> {
         done.append(&mut open);
     }
     done
-}
-
-fn occurrences(body: &Events, pattern: &Pattern) -> u32 {
-    let own =
-        activations(body).into_iter().filter(|(stack, _)| stack.last() == pattern.owner.as_ref());
-    let count = |steps: &[Step]| {
-        steps.windows(pattern.steps().len()).filter(|&w| w == pattern.steps()).count()
-    };
-    own.map(|(_, steps)| count(&steps) as u32).sum()
-}
-
-#[test]
-fn the_counts_of_all_evidence_are_true() {
-    for seed in 0..150 {
-        let Analysed { trace, suspects } = analyse(random_trace(seed));
-        let kinds = [SuspectKind::Function, SuspectKind::Point];
-        for clue in
-            kinds.iter().flat_map(|&kind| suspects.all.ranking.of(kind)).map(|ranked| ranked.clue)
-        {
-            let pattern = suspects.profile.patterns[clue.pattern];
-            let holds = |body| match clue.bound {
-                Bound::AtLeast(times) => occurrences(body, &pattern) >= times,
-                Bound::FewerThan(times) => {
-                    occurrences(body, &pattern) < times && occurrences(body, &pattern.premise()) > 0
-                }
-            };
-            let runs = |label| {
-                labelled(&trace, label).filter(|(_, run)| holds(trace.events(run))).count() as u32
-            };
-            let tally = Tally { failing: runs(Label::Fail), passing: runs(Label::Pass) };
-            assert_eq!(clue.tally, tally, "seed {seed}: {pattern:?}");
-        }
-    }
 }
 
 #[test]
