@@ -68,5 +68,6 @@ fn bad_input_leaves_the_open_analysis_as_it_was() {
         JsValue::from(load(&mut engine, b"# run a pass\n> main\n< main\nnonsense\n").unwrap_err());
     let message = String::from(error.unchecked_into::<js_sys::Error>().message());
     assert!(message.starts_with("input, line 4: "), "{message}");
-    assert_eq!(value(engine.runs("b", 0, 5).unwrap())["rows"][0]["label"], json!("fail"));
+    let query = js_sys::JSON::parse(r#"{"search": "b", "labels": [], "by_label": false}"#).unwrap();
+    assert_eq!(value(engine.runs(query, 0, 5).unwrap())["rows"][0]["label"], json!("fail"));
 }

@@ -11,7 +11,7 @@ use ts_rs::TS;
 
 use super::State;
 use super::bundle::{Bundle, Error};
-use crate::trace::{Failure, Program, Run, Source, Trace};
+use crate::trace::{Constant, Failure, Program, Run, Source, Trace};
 use crate::words::printable;
 
 /// The distinct texts of one kind.
@@ -118,7 +118,11 @@ impl Found {
                 traceback.iter().for_each(|place| self.add("Paths of source files", &place.file));
             }
         }
-        let Program { hashes } = program;
+        let Program { hashes, statements: _, constants, changed: _ } = program;
+        for Constant { name, location, tokens: _, readers: _, changed: _ } in constants {
+            self.add("Names of constants", name);
+            self.add("Paths of source files", &location.file);
+        }
         hashes.keys().for_each(|path| self.add("Paths of source files", path));
         names.iter().for_each(|(_, name)| self.add("Functions, points and log messages", name));
         for Source { raw, .. } in sources {

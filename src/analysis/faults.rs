@@ -124,7 +124,15 @@ impl Analysis<'_> {
     /// The call stack of [`Self::suspect`], with the precisions of its frames.
     pub fn backtrace(&self) -> Result<Backtrace> {
         let suspect = self.suspect()?;
-        let stack = suspect.as_ref().map(|suspect| self.call_stack(suspect)).transpose()?;
+        let stack = match &suspect {
+            Some(top) if self.state.selection.suspect.is_none() => {
+                let stack =
+                    self.suspects()?.likeliest_backtrace(&self.trace, top, self.failure_group())?;
+                Some(stack.shortened(MOST_FRAMES))
+            }
+            Some(chosen) => Some(self.call_stack(chosen)?),
+            None => None,
+        };
         let frames = stack.iter().flat_map(|stack| &stack.frames);
         let backtrace: Vec<_> = frames.map(|frame| frame.function.clone()).collect();
         let Precisions { functions, mut warnings } = self.precisions_of(&backtrace)?;

@@ -10,7 +10,7 @@ use super::bundle::{self, Bundle};
 use super::{Error, LabelChange, Result, State, View, capture_set, overlap};
 use crate::progress::Progress;
 use crate::read::{self, Input, LOG, PointNames};
-use crate::trace::{Builder, Source, Trace};
+use crate::trace::{Builder, Event, Location, Run, Source, Trace};
 use crate::words::counted;
 
 /// What the inputs held.
@@ -259,8 +259,21 @@ fn joined(mut traces: Vec<Trace>) -> Result<Trace> {
 }
 
 fn suited_state(trace: &Trace, options: &read::Options) -> State {
+    const FIRST_EVENTS: usize = 100;
     let labelled = trace.runs.iter().any(|run| run.label.is_some() && !run.baseline);
-    let view = if labelled { View::Suspects } else { View::Anomalies };
+    // Several runs of calls or lines are tests that lack their labels, and not a device's stream.
+    let is_test = |run: &&Run| {
+        let is_code = |event| match event {
+            Event::Point(point) => Location::of_point(&trace.names[point]).is_some(),
+            other => matches!(other, Event::Enter(_)),
+        };
+        !run.baseline && !run.cut_ends && trace.events(run).iter().take(FIRST_EVENTS).any(is_code)
+    };
+    let view = match (labelled, trace.runs.iter().filter(is_test).nth(1)) {
+        (true, _) => View::Suspects,
+        (false, Some(_)) => View::Runs,
+        (false, None) => View::Anomalies,
+    };
     let mut state = State { title: title(trace), view, ..State::default() };
     state.settings.read = options.clone();
     state

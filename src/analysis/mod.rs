@@ -27,10 +27,10 @@ pub use disclosure::{Texts, texts_in};
 pub use dropped::Dropped;
 pub use faults::{Backtrace, Classifier};
 pub use findings::{ListedVerdict, Subject};
-pub use listing::{ListedLine, Listing, matching_path};
+pub use listing::{Compared, ListedLine, Listing};
 pub use load::{Loaded, load, renumbered};
 pub use outcome::Outcome;
-pub use overview::{Overview, RunPage, RunRow};
+pub use overview::{Overview, RunPage, RunQuery, RunRow};
 pub use state::{LabelChange, Selection, Settings, State, View};
 
 use crate::anomalies::{Anomalies, AnomalyError};

@@ -1,12 +1,12 @@
 //! What was read, so that the user can check it and correct the labels.
 
 use itertools::Itertools;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::Analysis;
 use crate::read::FORMATS;
-use crate::trace::{Events, Label};
+use crate::trace::{Events, Label, Run};
 use crate::words::{counted, number};
 
 /// A folder can hold thousands of files with a warning each.
@@ -37,6 +37,18 @@ pub struct RunPage {
     /// How many runs match the search.
     pub total: usize,
     pub rows: Vec<RunRow>,
+}
+
+/// Which runs to list, and in what order.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, TS)]
+#[ts(export)]
+pub struct RunQuery {
+    /// Keeps the runs whose name holds this text, in any letter case.
+    pub search: String,
+    /// Keeps the runs with one of these labels. An empty list keeps all.
+    pub labels: Vec<Option<Label>>,
+    /// Failing runs first, then unlabelled ones. Otherwise they are as they were read.
+    pub by_label: bool,
 }
 
 /// One run.
@@ -105,13 +117,18 @@ impl Analysis<'_> {
         warnings
     }
 
-    /// The runs whose name holds `search`, in any letter case.
-    pub fn runs(&self, search: &str, offset: usize, limit: usize) -> RunPage {
-        let search = search.trim().to_lowercase();
-        let runs = self.trace.runs.iter().enumerate();
-        let found =
-            runs.filter(|(_, run)| search.is_empty() || run.name.to_lowercase().contains(&search));
-        let rows = found.clone().skip(offset).take(limit).map(|(index, run)| RunRow {
+    /// A stretch of the runs that `query` asks for.
+    pub fn runs(&self, query: &RunQuery, offset: usize, limit: usize) -> RunPage {
+        let search = query.search.trim().to_lowercase();
+        let is_sought = |(_, run): &(usize, &Run)| {
+            (search.is_empty() || run.name.to_lowercase().contains(&search))
+                && (query.labels.is_empty() || query.labels.contains(&run.label))
+        };
+        let mut found = self.trace.runs.iter().enumerate().filter(is_sought).collect_vec();
+        if query.by_label {
+            found.sort_by_key(|(_, run)| (run.label != Some(Label::Fail), run.label.is_some()));
+        }
+        let rows = found.iter().skip(offset).take(limit).map(|&(index, run)| RunRow {
             index,
             name: run.name.clone(),
             label: run.label,
@@ -119,6 +136,6 @@ impl Analysis<'_> {
             events: self.trace.events(run).len(),
             source: self.trace.sources[run.source].name.clone(),
         });
-        RunPage { rows: rows.collect(), total: found.count() }
+        RunPage { rows: rows.collect(), total: found.len() }
     }
 }

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::code::{self, Recent};
 use super::inputs::Inputs;
 use super::output::Output;
 use super::{one_of, set};
@@ -13,6 +14,7 @@ use crate::faults::behavior::FeatureSet;
 #[command(after_help = "\
 Examples:
   tracesift suspects traces
+  tracesift suspects traces --since main
   tracesift suspects --pass good/*.json --fail bad.json --compare
   tracesift suspects traces --labels junit.xml --format sarif > suspects.sarif")]
 pub struct SuspectsArgs {
@@ -104,6 +106,8 @@ struct Ranking {
     /// Also rank what looks like test or library code
     #[arg(long)]
     no_default_excludes: bool,
+    #[command(flatten)]
+    recent: Recent,
 }
 
 #[derive(clap::Args)]
@@ -131,7 +135,7 @@ impl SuspectsArgs {
 
 impl Suspects {
     pub fn emit(&self, inputs: &Inputs) -> Result<Analysis<'static>> {
-        let analysis = analysis(inputs, View::Suspects, Some(&self.ranking), None)?;
+        let analysis = analysis(inputs, &self.output, View::Suspects, Some(&self.ranking), None)?;
         self.output.emit_with(&analysis, self.compare)?;
         Ok(analysis)
     }
@@ -142,6 +146,7 @@ impl BacktraceArgs {
         let view = if self.method == Method::Boost { View::Boost } else { View::Backtrace };
         self.output.emit(&analysis(
             &self.inputs,
+            &self.output,
             view,
             Some(&self.ranking),
             Some(&self.classifiers),
@@ -151,18 +156,31 @@ impl BacktraceArgs {
 
 impl ClassifyArgs {
     pub fn run(self) -> Result<()> {
-        self.output.emit(&analysis(&self.inputs, View::Classifier, None, Some(&self.classifiers))?)
+        self.output.emit(&analysis(
+            &self.inputs,
+            &self.output,
+            View::Classifier,
+            None,
+            Some(&self.classifiers),
+        )?)
     }
 }
 
 impl GraphArgs {
     pub fn run(self) -> Result<()> {
-        self.output.emit(&analysis(&self.inputs, View::Graph, Some(&self.ranking), None)?)
+        self.output.emit(&analysis(
+            &self.inputs,
+            &self.output,
+            View::Graph,
+            Some(&self.ranking),
+            None,
+        )?)
     }
 }
 
 fn analysis(
     inputs: &Inputs,
+    output: &Output,
     view: View,
     ranking: Option<&Ranking>,
     classifiers: Option<&Classifiers>,
@@ -176,6 +194,10 @@ fn analysis(
         }
         classifiers.inspect(|classifiers| classifiers.apply(&mut state.settings));
     })?;
+    if let Some(ranking) = ranking {
+        analysis.study(&code::source(analysis.trace(), output.source_folder())?);
+        ranking.recent.apply(&mut analysis, output.source_folder())?;
+    }
     if let Some(name) = ranking.and_then(|ranking| ranking.suspect.as_ref()) {
         let mut state = analysis.state().clone();
         state.selection.suspect = Some(analysis.suspects()?.find(analysis.trace(), name)?);

@@ -3,6 +3,7 @@
 mod anomalies;
 mod bar;
 mod claim;
+mod code;
 mod faults;
 mod inputs;
 mod live;
@@ -17,6 +18,8 @@ mod spool;
 mod stored;
 mod terminal;
 mod test;
+
+pub use code::source;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;

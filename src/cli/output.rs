@@ -1,21 +1,18 @@
 //! What every analysis does with its result: print it, save it, link to it.
 
 use std::io::{self, Write};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::ValueHint;
-use itertools::Itertools;
 use serde::Serialize;
 
 use super::sharing::Sharing;
-use super::{bar, inputs, terminal};
+use super::{bar, code, terminal};
 use crate::analysis::report::{self, Block, Export};
-use crate::analysis::{Analysis, Outcome, View, matching_path};
-use crate::trace::Location;
+use crate::analysis::{Analysis, Outcome, View};
+use crate::faults::source::Source;
 
-const LISTED_PLACES: usize = 3;
-const CONTEXT_LINES: u32 = 3;
 const COMPARED_ROWS: usize = 30;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -39,7 +36,7 @@ pub struct Output {
     /// List only the first N [default: 10; all in JSON and CSV]
     #[arg(long, value_name = "N")]
     top: Option<usize>,
-    /// Show suspect lines from the source in this folder [default: the current one]
+    /// Read the program's source from this folder [default: the current one]
     #[arg(long, value_name = "FOLDER", value_hint = ValueHint::DirPath)]
     source: Option<PathBuf>,
     #[command(flatten)]
@@ -86,11 +83,13 @@ impl Output {
         outcome.warnings().into_iter().for_each(|warning| terminal::warning(warning));
         match (self.export(), link.as_ref().ok().and_then(Option::as_deref)) {
             (None, link) => {
-                let mut blocks = report::blocks(&outcome);
-                blocks.extend(self.listings(analysis, &outcome)?);
+                let source = self.source(analysis, &outcome)?;
+                let mut blocks = report::blocks_in_source(analysis, &outcome, &source)?;
                 if compare && let Some(suspect) = analysis.suspect()? {
                     let comparison = analysis.comparison(&suspect, None, COMPARED_ROWS)?;
-                    blocks.extend(report::comparison_blocks(&comparison));
+                    blocks.extend(report::comparison_blocks(
+                        &analysis.in_source(&source, comparison),
+                    ));
                 }
                 blocks.extend(link.map(|link| Block::Lines(vec![String::new(), link.into()])));
                 terminal::print(&blocks)?;
@@ -104,49 +103,28 @@ impl Output {
         link.map(drop)
     }
 
-    fn listings(&self, analysis: &Analysis, outcome: &Outcome) -> Result<Vec<Block>> {
-        let places: Vec<&Location> = match outcome {
+    /// The folder of `--source`.
+    pub fn source_folder(&self) -> Option<&Path> {
+        self.source.as_deref()
+    }
+
+    /// The source that `outcome` is shown in.
+    fn source(&self, analysis: &Analysis, outcome: &Outcome) -> Result<Source> {
+        let place = match outcome {
             Outcome::Suspects(it) => {
-                it.points.iter().flat_map(|it| &it.location).take(LISTED_PLACES).collect()
+                it.functions.iter().chain(&it.points).find_map(|it| it.location.as_ref())
             }
-            Outcome::Backtrace(it) => it
-                .stack
-                .iter()
-                .flat_map(|it| it.frames.last())
-                .flat_map(|it| &it.location)
-                .collect(),
-            _ => Vec::new(),
+            Outcome::Backtrace(it) => {
+                it.stack.iter().flat_map(|it| it.frames.last()).find_map(|it| it.location.as_ref())
+            }
+            _ => None,
         };
-        let files = self.source.as_deref().map(inputs::files_in).transpose().context("--source")?;
-        let paths =
-            files.map(|files| files.iter().map(|path| path.display().to_string()).collect_vec());
-        let (mut blocks, mut listed) = (Vec::new(), Vec::new());
-        for place in places {
-            let path = match &paths {
-                Some(paths) => {
-                    matching_path(&place.file, paths).map(|index| Path::new(&paths[index]))
-                }
-                // A trace may be a stranger's, and must not name files outside this folder.
-                None => Some(Path::new(&place.file)).filter(|path| {
-                    path.components().all(|part| matches!(part, Component::Normal(_)))
-                }),
-            };
-            let Some(source) =
-                path.filter(|path| path.is_file()).and_then(|path| std::fs::read(path).ok())
-            else {
-                if paths.is_some() {
-                    terminal::warning(&format!("{} is not in the --source folder", place.file));
-                }
-                continue;
-            };
-            if !listed.contains(&(&place.file, place.line)) {
-                let listing = analysis.listing(place, &source, CONTEXT_LINES)?;
-                listed.extend(listing.lines.iter().map(|line| (&place.file, line.number)));
-                blocks.push(Block::Heading(format!("{}:{}", place.file, place.line)));
-                blocks.push(report::listing_block(&listing));
-            }
+        let Some(place) = place else { return Ok(Source::default()) };
+        let source = code::source(analysis.trace(), self.source_folder())?;
+        if self.source.is_some() && source.file(&place.file).is_none() {
+            terminal::warning(&format!("{} is not in the --source folder", place.file));
         }
-        Ok(blocks)
+        Ok(source)
     }
 }
 

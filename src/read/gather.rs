@@ -128,9 +128,11 @@ impl Gathered {
         let is_alone = self.parts.is_empty();
         for (runs, input, why) in std::mem::take(&mut self.empty) {
             let name = &runs.trace.sources[0].name;
-            let is_labelled = input.label.or(labels::of_path(name)).is_some();
-            let is_run = is_labelled || ending(&runs).is_some_and(|it| self.endings.contains(&it));
-            if is_run && !runs.is_log() && !is_alone && !file::is_project_file(name) {
+            let is_labelled =
+                input.label.or_else(|| labels::parse(name.rsplit(['/', '\\']).nth(1)?)).is_some();
+            let is_bystander = file::is_project_file(name) && !name.ends_with(".json");
+            let is_like_traces = ending(&runs).is_some_and(|it| self.endings.contains(&it));
+            if (is_like_traces || is_labelled && !is_bystander) && !runs.is_log() && !is_alone {
                 self.add_runs(runs, &input)?;
             } else {
                 self.skipped.push(why);

@@ -215,7 +215,7 @@ impl Builder {
         self.end_run();
         let first_source = self.trace.sources.len();
         self.trace.sources.append(&mut other.sources);
-        self.trace.program.merge(other.program);
+        self.trace.program.merge(other.program, |name| names[name.index()]);
         let mut bodies = Vec::with_capacity(other.bodies.len());
         for body in other.bodies {
             let mut events = Events::default();

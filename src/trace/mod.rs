@@ -26,7 +26,7 @@ pub use location::Location;
 pub use marks::Marks;
 pub use messages::Log;
 pub use names::{Name, Names};
-pub use program::{FileHash, Program};
+pub use program::{Constant, FileHash, Program, Statement, StatementKind};
 pub use source::{RawLines, Source};
 
 use itertools::Itertools;
@@ -116,6 +116,16 @@ impl Trace {
     /// The number of events in all runs.
     pub fn event_count(&self) -> u64 {
         self.runs.iter().map(|run| self.events(run).len() as u64).sum()
+    }
+
+    /// A point's lines: those of its whole statement, if the source was read.
+    pub fn statement_of(&self, point: Name) -> Option<Location> {
+        let at = Location::of_point(&self.names[point])?;
+        let statement = self.program.statements.get(&point);
+        Some(match statement {
+            Some(&Statement { line, last_line, .. }) => Location { line, last_line, ..at },
+            None => at,
+        })
     }
 
     /// Where each function begins: at the point that follows its entry, or where its name says.

@@ -19,9 +19,9 @@ extern "C" {
     #[wasm_bindgen(typescript_type = "{ name: string, blob: Blob, baseline: boolean }")]
     pub type InputFile;
     #[wasm_bindgen(method, getter)]
-    fn name(file: &InputFile) -> String;
+    pub fn name(file: &InputFile) -> String;
     #[wasm_bindgen(method, getter)]
-    fn blob(file: &InputFile) -> Blob;
+    pub fn blob(file: &InputFile) -> Blob;
     #[wasm_bindgen(method, getter)]
     fn baseline(file: &InputFile) -> bool;
 }

@@ -4,10 +4,11 @@ use wasm_bindgen::prelude::*;
 
 use super::{Engine, Js, blob, from_js, to_js};
 use crate::faults::behavior::Share;
+use crate::faults::source::{Changes, Source, is_diff};
 use crate::trace::Location;
 
-/// Lines of source on either side of the selected one.
-const CONTEXT_LINES: u32 = 200;
+/// Lines of source on either side of the selected function.
+const CONTEXT_LINES: u32 = 40;
 
 #[wasm_bindgen]
 impl Engine {
@@ -35,20 +36,47 @@ impl Engine {
         to_js(self.analysis()?.precisions_of(&functions)?)
     }
 
-    #[wasm_bindgen(unchecked_return_type = "T.Comparison")]
+    #[wasm_bindgen(unchecked_return_type = "T.Compared")]
     pub fn comparison(
         &self,
         #[wasm_bindgen(unchecked_param_type = "T.SuspectId")] suspect: JsValue,
         offset: Option<usize>,
         limit: usize,
     ) -> Js {
-        to_js(self.analysis()?.comparison(&from_js(suspect)?, offset, limit)?)
+        let analysis = self.analysis()?;
+        let comparison = analysis.comparison(&from_js(suspect)?, offset, limit)?;
+        to_js(analysis.in_source(&self.source, comparison))
     }
 
-    #[wasm_bindgen(unchecked_return_type = "T.Listing")]
-    pub fn listing(&self, file: String, line: u32, last_line: u32, source: &web_sys::Blob) -> Js {
-        let place = Location { file, line, last_line };
-        to_js(self.analysis()?.listing(&place, &blob::whole(source)?, CONTEXT_LINES)?)
+    /// Null if the source has no such file.
+    #[wasm_bindgen(unchecked_return_type = "T.Listing | null")]
+    pub fn listing(
+        &self,
+        file: String,
+        line: u32,
+        last_line: u32,
+        function_name: Option<String>,
+    ) -> Js {
+        let (place, function) = (Location { file, line, last_line }, function_name.as_deref());
+        to_js(self.analysis()?.listing(&self.source, &place, function, CONTEXT_LINES)?)
+    }
+
+    /// Takes the program's source and diffs from among `files`. Tells whether the data gained by them.
+    #[wasm_bindgen(js_name = useSource)]
+    pub fn use_source(&mut self, files: Vec<blob::InputFile>) -> bool {
+        let Some(analysis) = &mut self.analysis else { return false };
+        let paths: Vec<_> = files.iter().map(blob::InputFile::name).collect();
+        let read = |index: usize| {
+            let blob = files[index].blob();
+            (blob.size() <= Source::MOST_BYTES as f64).then(|| blob::whole(&blob).ok())?
+        };
+        self.source = Source::find(analysis.trace(), &paths, read);
+        let has_learnt = analysis.study(&self.source);
+        // The latest drop comes first. A diff deep in a source folder is one of the project's files.
+        let diff =
+            paths.iter().position(|path| is_diff(path) && !path.contains('/')).and_then(read);
+        let changes = diff.map(|diff| Changes::parse(&String::from_utf8_lossy(&diff)));
+        changes.is_some_and(|changes| analysis.mark_changes(&changes)) || has_learnt
     }
 
     #[wasm_bindgen(js_name = hasBoost)]

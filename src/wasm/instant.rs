@@ -59,11 +59,6 @@ pub fn read_link(text: &str) -> Js {
     }
 }
 
-#[wasm_bindgen(js_name = matchingPath)]
-pub fn matching_path(file: &str, paths: Vec<String>) -> Option<usize> {
-    analysis::matching_path(file, &paths)
-}
-
 #[wasm_bindgen(js_name = pointNames, unchecked_return_type = "Record<string, string>")]
 pub fn point_names(table: &[u8]) -> Js {
     to_js(read::point_names(table)?)

@@ -18,6 +18,7 @@ use crate::analysis::bundle::{self, Contents};
 use crate::analysis::link::{self, Link};
 use crate::analysis::report::Export;
 use crate::analysis::{Analysis, Overview, State, load, renumbered, texts_in};
+use crate::faults::source::Source;
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"import type * as T from "./types";"#;
@@ -47,11 +48,14 @@ struct Opened<'a> {
 
 #[wasm_bindgen]
 #[derive(Default)]
-pub struct Engine(Option<Analysis<'static>>);
+pub struct Engine {
+    analysis: Option<Analysis<'static>>,
+    source: Source,
+}
 
 impl Engine {
     fn analysis(&self) -> Js<&Analysis<'static>> {
-        self.0.as_ref().ok_or_else(|| JsError::new("nothing has been read"))
+        self.analysis.as_ref().ok_or_else(|| JsError::new("nothing has been read"))
     }
 }
 
@@ -77,10 +81,10 @@ impl Engine {
         let digest = loaded.digest.filter(|_| given.is_none());
         let mut state = given.unwrap_or(loaded.state);
         // Added files may come before those whose runs the user has labelled.
-        if let Some(old) = self.0.as_ref().filter(|_| !state.settings.labels.is_empty()) {
+        if let Some(old) = self.analysis.as_ref().filter(|_| !state.settings.labels.is_empty()) {
             state.settings.labels = renumbered(&state.settings.labels, old.trace(), &loaded.trace);
         }
-        let analysis = self.0.insert(Analysis::new(loaded.trace, state, progress::POST)?);
+        let analysis = self.analysis.insert(Analysis::new(loaded.trace, state, progress::POST)?);
         to_js(Opened {
             state: analysis.state(),
             overview: analysis.overview(),
@@ -93,8 +97,13 @@ impl Engine {
         &mut self,
         #[wasm_bindgen(unchecked_param_type = "T.State")] state: JsValue,
     ) -> Js<()> {
-        if let Some(analysis) = &mut self.0 {
+        if let Some(analysis) = &mut self.analysis {
+            let labels = analysis.state().settings.labels.clone();
             analysis.set_state(from_js(state)?)?;
+            // What is derived from the source depends on which runs fail.
+            if labels != analysis.state().settings.labels {
+                analysis.study(&self.source);
+            }
         }
         Ok(())
     }
@@ -105,8 +114,13 @@ impl Engine {
     }
 
     #[wasm_bindgen(unchecked_return_type = "T.RunPage")]
-    pub fn runs(&self, search: &str, offset: usize, limit: usize) -> Js {
-        to_js(self.analysis()?.runs(search, offset, limit))
+    pub fn runs(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "T.RunQuery")] query: JsValue,
+        offset: usize,
+        limit: usize,
+    ) -> Js {
+        to_js(self.analysis()?.runs(&from_js(query)?, offset, limit))
     }
 
     pub fn digest(&self) -> Js<Option<String>> {

@@ -10,6 +10,7 @@ mod mistakes;
 #[cfg(unix)]
 mod port;
 mod sharing;
+mod source;
 
 use std::io::Write;
 use std::path::PathBuf;

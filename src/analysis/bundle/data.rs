@@ -272,6 +272,7 @@ mod tests {
         let mut trace = trace(&runs);
         trace.runs[2].failure_mut().add_frame("a.c:3");
         trace.program.add_hash("a.c", [7; 32]);
+        trace.program.changed.insert(Name(1));
         let bytes = encode(&trace, Contents::ALL, |_, _| ()).unwrap();
         let mut random = fastrand::Rng::with_seed(7);
         let mut refused = 0;

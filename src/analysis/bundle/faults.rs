@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::parts::{for_each_record, from_records};
 use super::{Contents, Error};
 use crate::redact::Redactor;
-use crate::trace::{FileHash, Trace};
+use crate::trace::{Constant, FileHash, Location, Name, Statement, Trace, limits};
 
 /// A record is a run's index, and its message, traceback and output as lines of text.
 /// Secrets stay only where raw lines do.
@@ -42,4 +42,63 @@ pub fn read_hashes(bytes: &[u8], trace: &mut Trace) -> Result<(), Error> {
         trace.program.add_hash(path, hash);
         Ok(())
     })
+}
+
+/// A record is the distance from the point before, how many lines the statement has above and below
+/// the point's own, and its other fields in order.
+pub fn write_statements(trace: &Trace, _: Contents) -> Result<Vec<u8>, Error> {
+    let mut last = 0;
+    from_records(trace.program.statements.iter().filter_map(|(&point, it)| {
+        let at = Location::of_point(&trace.names[point])?;
+        let more = (at.line.saturating_sub(it.line), it.last_line.saturating_sub(at.last_line));
+        let distance = point.0 - std::mem::replace(&mut last, point.0);
+        Some((distance, more, it.kind, it.tokens, it.shared_with_names))
+    }))
+}
+
+pub fn read_statements(bytes: &[u8], trace: &mut Trace) -> Result<(), Error> {
+    let mut last = 0_u32;
+    for_each_record(bytes, |record: (u32, (u32, u32), _, _, _)| {
+        let (distance, (above, below), kind, tokens, shared_with_names) = record;
+        last = last.saturating_add(distance);
+        let point = name(trace, last)?;
+        let at = Location::of_point(&trace.names[point]).ok_or(Error::Damaged)?;
+        let (line, last_line) = (at.line.saturating_sub(above), at.last_line.saturating_add(below));
+        let statement = Statement { line, last_line, kind, tokens, shared_with_names };
+        trace.program.statements.insert(point, statement);
+        Ok(())
+    })
+}
+
+/// A record is a constant's name, place, tokens, readers, and whether it has changed.
+pub fn write_constants(trace: &Trace, _: Contents) -> Result<Vec<u8>, Error> {
+    from_records(trace.program.constants.iter().map(|it| {
+        let readers = it.readers.iter().map(|reader| reader.0).collect_vec();
+        (&it.name, it.location.to_string(), it.tokens, readers, it.changed)
+    }))
+}
+
+pub fn read_constants(bytes: &[u8], trace: &mut Trace) -> Result<(), Error> {
+    for_each_record(bytes, |(title, place, tokens, readers, changed): (_, &str, _, Vec<u32>, _)| {
+        let location = Location::parse(place).ok_or(Error::Damaged)?;
+        let readers = readers.into_iter().map(|reader| name(trace, reader)).try_collect()?;
+        trace.program.constants.push(Constant { name: title, location, tokens, readers, changed });
+        Ok(limits::NAMES.check(trace.program.constants.len() as u64)?)
+    })
+}
+
+/// A record is a point that has changed.
+pub fn write_changes(trace: &Trace, _: Contents) -> Result<Vec<u8>, Error> {
+    from_records(trace.program.changed.iter().map(|point| point.0))
+}
+
+pub fn read_changes(bytes: &[u8], trace: &mut Trace) -> Result<(), Error> {
+    for_each_record(bytes, |point| {
+        trace.program.changed.insert(name(trace, point)?);
+        Ok(())
+    })
+}
+
+fn name(trace: &Trace, number: u32) -> Result<Name, Error> {
+    Some(Name(number)).filter(|name| name.index() < trace.names.len()).ok_or(Error::Damaged)
 }

@@ -21,6 +21,9 @@ const PARTS: &[Part] = &[
     Part { name: "hashes", write: faults::write_hashes, read: faults::read_hashes },
     Part { name: "logs", write: logs::write_tables, read: logs::read_tables },
     Part { name: "cut", write: logs::write_cut, read: logs::read_cut },
+    Part { name: "statements", write: faults::write_statements, read: faults::read_statements },
+    Part { name: "constants", write: faults::write_constants, read: faults::read_constants },
+    Part { name: "changes", write: faults::write_changes, read: faults::read_changes },
 ];
 
 /// A byte for each run.

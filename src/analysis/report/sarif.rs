@@ -116,10 +116,7 @@ fn results(
                 result(
                     false,
                     &format!("`{}` is predicted to fail.", it.name),
-                    place(
-                        &it.name,
-                        &start_of(analysis.trace(), &analysis.trace().runs[it.run]),
-                    ),
+                    place(&it.name, &start_of(analysis.trace(), &analysis.trace().runs[it.run])),
                 )
             });
             ("predicted-failure", "This run behaves like the failing ones", results.collect())

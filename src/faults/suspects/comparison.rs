@@ -52,6 +52,8 @@ pub struct ComparisonCell {
     /// Its place among its thread's events, from 1.
     pub number: usize,
     pub location: Option<Location>,
+    /// Its line of source, where that has been filled in.
+    pub text: Option<String>,
     /// It is the suspect itself: the point, or the function's entry or exit.
     pub suspect: bool,
 }
@@ -150,6 +152,7 @@ fn cell(trace: &Trace, side: &Side, at: usize, suspect: (SuspectKind, Name)) -> 
         depth,
         number: side.start + at + 1,
         location: Location::of_point(name).filter(|_| kind == Some(SuspectKind::Point)),
+        text: None,
         suspect: kind.zip(event.name()) == Some(suspect),
     }
 }

@@ -6,6 +6,9 @@ use super::steps::{Pattern, Step};
 use crate::trace::{Name, Names};
 use crate::words::{counted, number, quoted, times};
 
+/// Where a run stops, as what lies outside every function sees it.
+const TOP_LEVEL: &str = " in a call from the top level";
+
 /// `all` counts the runs that were compared, and `group` says which failing runs those are.
 pub fn sentence(
     names: &Names,
@@ -20,7 +23,9 @@ pub fn sentence(
         (false, true) => ("Threads or lines", "failing run", "passing"),
         (false, false) => ("The run", "failing run", "passing"),
     };
-    let words = Words { names, profile, whole, pattern: profile.patterns[clue.pattern] };
+    let falls_short = matches!(clue.bound, Bound::FewerThan(_));
+    let words =
+        Words { names, profile, whole, falls_short, pattern: profile.patterns[clue.pattern] };
     let what = match clue.bound {
         Bound::AtLeast(1) => words.happened(),
         Bound::AtLeast(least) => format!("{}, at least {},", words.happened(), times(least)),
@@ -57,6 +62,7 @@ struct Words<'a> {
     /// What takes the steps outside every function.
     whole: &'a str,
     pattern: Pattern,
+    falls_short: bool,
 }
 
 impl Words<'_> {
@@ -95,9 +101,12 @@ impl Words<'_> {
             _ => (format!("{} ran{inside}", self.step(0)), 1),
         };
         let list = self.list(subject);
-        let last =
-            if steps.last() == Some(&Step::Stop) { "the end of the run" } else { "the return" };
-        let last = if self.pattern.owner.is_some() { last } else { "the end" };
+        let last = match (steps.last() == Some(&Step::Stop), self.pattern.owner.is_some()) {
+            (true, true) => "the end of the run",
+            (true, false) => "a stop in that call",
+            (false, true) => "the return",
+            (false, false) => "the end",
+        };
         let is_last = matches!(steps.last(), Some(Step::Return | Step::Stop));
         let sequel = match (is_last, list.is_empty()) {
             (true, true) => last.into(),
@@ -107,6 +116,7 @@ impl Words<'_> {
         let verb = match steps {
             [Step::Start] => return format!("{owner} ran, but at most {},", times(most)),
             [Step::Return] => ended.into(),
+            [Step::Stop] if self.pattern.owner.is_none() => format!("stopped{TOP_LEVEL}"),
             [Step::Stop] => "was where the run stopped".into(),
             [_] if self.pattern.owner.is_none() => format!("reached {sequel}{inside}"),
             [_] => format!("reached {sequel}"),
@@ -130,6 +140,9 @@ impl Words<'_> {
     fn inside(&self) -> String {
         match self.pattern.owner {
             Some(owner) => format!(" inside {}", self.quoted(owner)),
+            None if self.pattern.steps().last() == Some(&Step::Stop) && !self.falls_short => {
+                TOP_LEVEL.into()
+            }
             None if self.profile.has_functions() => " outside any function".into(),
             None => String::new(),
         }

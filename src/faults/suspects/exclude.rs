@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
+use itertools::Itertools;
 
 use super::clues::Clues;
 use super::evidence::listed;
@@ -20,6 +21,10 @@ pub struct Excluded {
     /// In order.
     functions: Vec<Name>,
     points: Vec<Name>,
+    /// Those of the functions that the user's own wildcards match.
+    helpers: Vec<Name>,
+    /// The files of constants.
+    files: Vec<String>,
     /// The user's wildcards that match nothing.
     unmatched: Vec<String>,
     /// Some runs have no order, so steps in a row say nothing.
@@ -63,18 +68,33 @@ impl Excluded {
             all.iter().filter(|(_, code)| code.is_hidden(&is_used)).map(|(&name, _)| name).collect()
         });
 
+        let is_given = |code: &Code| code.matches.iter().any(|&it| it < wildcards.given.len());
+        let helpers =
+            code[0].iter().filter(|(_, code)| is_given(code)).map(|(&name, _)| name).collect();
+
         let mut has_match = vec![false; wildcards.count()];
+        let mut files = Vec::new();
+        for file in trace.program.constants.iter().map(|it| &it.location.file).unique() {
+            let matches = wildcards.of_file(file);
+            matches.iter().for_each(|&wildcard| has_match[wildcard] = true);
+            files.extend(matches.iter().any(|&wildcard| is_used[wildcard]).then(|| file.clone()));
+        }
         for &wildcard in code.iter().flat_map(BTreeMap::values).flat_map(|code| &code.matches) {
             has_match[wildcard] = true;
         }
         let unmatched = wildcards.given.iter().zip(has_match).filter(|(_, has_match)| !has_match);
         let unmatched = unmatched.map(|(&text, _)| text.into()).collect();
-        Self {
-            functions,
-            points,
-            unmatched,
-            is_unordered: trace.runs.iter().any(|run| run.unordered),
-        }
+        let is_unordered = trace.runs.iter().any(|run| run.unordered);
+        Self { functions, points, helpers, files, unmatched, is_unordered }
+    }
+
+    pub fn helpers(&self) -> &[Name] {
+        &self.helpers
+    }
+
+    /// Whether the file of a constant is excluded.
+    pub fn hides_file(&self, file: &str) -> bool {
+        self.files.iter().any(|hidden| hidden == file)
     }
 
     /// Whether the pattern begins in excluded code, or has an order that the runs do not.

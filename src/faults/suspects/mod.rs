@@ -2,29 +2,34 @@
 //!
 //! Each activation of a function is read as a list of its own *steps*: its points and its calls.
 //! A *pattern* is up to three steps in a row, and a *clue* is a statement about how often a pattern
-//! occurs in a run. The events are read once, into a `Profile` of counts. Rankings and groups come
-//! from the profile alone; only a backtrace or a comparison goes back to the events.
+//! occurs in a run. The events are read once, into a `Profile` of counts. The clues, the failure, names,
+//! source and changes are then columns of one table of sites, which the ranking weighs.
 
 mod advice;
 mod alignment;
 mod clues;
 mod comparison;
+mod confidence;
 mod counter;
 mod evidence;
 mod exclude;
 mod groups;
+mod helpers;
 mod profile;
 mod ranking;
+mod reasons;
 mod report;
 mod row;
 mod seeker;
 mod sites;
 mod stack;
 mod steps;
+mod table;
 mod wildcards;
 
 pub use comparison::{Comparison, ComparisonCell, ComparisonRow, ComparisonStep};
-pub use report::{FailureGroup, ReportQuery, Suspect, SuspectReport};
+pub use confidence::{Confidence, Sureness};
+pub use report::{FailingRun, FailureGroup, ReportQuery, Suspect, SuspectReport};
 pub use stack::{CallStack, StackFrame};
 
 use foldhash::HashSet;
@@ -41,6 +46,7 @@ use clues::{Clues, Tally};
 use exclude::Excluded;
 use profile::Profile;
 use ranking::{Ranked, Ranking};
+use table::{Facts, Table};
 
 /// What to leave out of the ranking. The ranking itself has nothing to tune.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -147,15 +153,18 @@ impl Suspects {
         let profile = Profile::new(&bodies, progress);
         let clues = Clues::new(&profile, &failing, &passing);
         let excluded = Excluded::new(&wildcards, trace, &profile, &clues);
-        let rank = |clues: &Clues| Ranking::new(&trace.names, &profile, &excluded, clues);
+        let rank = |clues: &Clues, failing: &[Case]| {
+            let (profile, excluded, passing) = (&profile, &excluded, &passing[..]);
+            Ranking::new(Facts { trace, profile, excluded, clues, failing, passing })
+        };
         let groups: Vec<_> = groups::split(&profile, &excluded, &clues, &failing)
             .into_par_iter()
             .map(|failing| Contrast {
-                ranking: rank(&Clues::new(&profile, &failing, &passing)),
+                ranking: rank(&Clues::new(&profile, &failing, &passing), &failing),
                 failing,
             })
             .collect();
-        let ranking = rank(&clues).led_by(groups.iter().map(|group| &group.ranking));
+        let ranking = rank(&clues, &failing).led_by(groups.iter().map(|group| &group.ranking));
         Ok(Self { profile, passing, excluded, all: Contrast { failing, ranking }, groups })
     }
 
@@ -164,7 +173,7 @@ impl Suspects {
         let ranking = &self.contrast(group).ok()?.ranking;
         [SuspectKind::Function, SuspectKind::Point].into_iter().find_map(|kind| {
             let first = ranking.of(kind).iter().find(|ranked| ranked.reach.failing > 0)?;
-            Some(SuspectId { kind, name: trace.names[first.name].into() })
+            Some(SuspectId { kind, name: first.title(trace).into() })
         })
     }
 
@@ -175,6 +184,14 @@ impl Suspects {
             .map(|kind| SuspectId { kind, name: name.into() })
             .find(|id| self.all.ranked(trace, id).is_ok())
             .ok_or_else(|| self.all.unknown(trace, name))
+    }
+
+    /// Every site's signals, for the script that fits their weights.
+    pub fn signals(&self, trace: &Trace) -> impl Serialize {
+        let Self { profile, excluded, passing, all: Contrast { failing, .. }, .. } = self;
+        let clues = &Clues::new(profile, failing, passing);
+        let facts = Facts { trace, profile, excluded, clues, failing, passing };
+        Table::new(facts, &sites::gather(facts)).export(trace)
     }
 
     /// The bodies of a group's failing runs.
@@ -214,8 +231,7 @@ impl Contrast {
     }
 
     fn ranked(&self, trace: &Trace, id: &SuspectId) -> Result<&Ranked, SuspectsError> {
-        let name = trace.names.find(&id.name);
-        let ranked = self.ranking.of(id.kind).iter().find(|ranked| Some(ranked.name) == name);
+        let ranked = self.ranking.of(id.kind).iter().find(|ranked| ranked.title(trace) == id.name);
         ranked.ok_or_else(|| self.unknown(trace, &id.name))
     }
 

@@ -1,14 +1,19 @@
 //! The ranking as people and scripts read it.
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use super::clues::Clue;
 use super::ranking::Ranked;
-use super::{Contrast, SuspectKind, Suspects, SuspectsError, evidence, run_count};
-use crate::trace::{Label, Location, Trace};
+use super::{
+    Confidence, Contrast, SuspectKind, Suspects, SuspectsError, evidence, reasons, run_count,
+};
+use crate::trace::{Failure, Label, Location, Trace};
 
 /// How many names a summary lists.
 const LISTED: usize = 10;
+const FAILURES: usize = 3;
 
 /// Which part of the rankings to report. The default is all of it, for all failing runs.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
@@ -37,6 +42,10 @@ pub struct SuspectReport {
     /// The runs that were compared.
     pub failing: u32,
     pub passing: u32,
+    /// Null where there are no functions, no evidence, or several bugs.
+    pub confidence: Option<Confidence>,
+    /// The first of the failing runs, those that say how they failed before those that do not.
+    pub failures: Vec<FailingRun>,
     /// Where the runs cannot tell, and which run would help.
     pub advice: Vec<String>,
     /// What was left out as test or library code, in a sentence.
@@ -47,22 +56,35 @@ pub struct SuspectReport {
     pub groups: Vec<FailureGroup>,
 }
 
+/// A failing run, and what it said.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[ts(export)]
+pub struct FailingRun {
+    pub name: String,
+    pub message: String,
+    /// Innermost first.
+    pub traceback: Vec<Location>,
+    pub output: String,
+}
+
 /// One ranked function or point.
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
 #[ts(export)]
 pub struct Suspect {
     pub name: String,
     pub kind: SuspectKind,
-    /// From 0 to 1. Equal scores are ties.
+    /// Its share of the suspicion, from 0 to 1. Equal scores are ties.
     pub score: f64,
     /// The first and last place, from 1, of the suspects with this score.
     pub rank: usize,
     pub last_rank: usize,
     /// A sentence with counts. Names stand between backticks.
     pub evidence: String,
+    /// The evidence that is not about control flow, a sentence each.
+    pub reasons: Vec<String>,
     /// The function that a point lies in.
     pub function: Option<String>,
-    /// A point's lines, or those of the point that a function's evidence is about.
+    /// The lines of a point's statement, or those of a function's most suspect one.
     pub location: Option<Location>,
     /// The runs that reach it.
     pub failing: u32,
@@ -100,6 +122,9 @@ impl Suspects {
             point_count,
             failing: run_count(&contrast.failing),
             passing: run_count(&self.passing),
+            confidence: confidence(contrast)
+                .filter(|_| query.group.is_some() || self.groups.is_empty()),
+            failures: failures(trace, contrast),
             advice: self.advice(trace, contrast),
             excluded: self.excluded.sentence(&trace.names),
             group: query.group,
@@ -135,31 +160,32 @@ impl Suspects {
         let ranking = contrast.ranking.of(kind);
         let search = query.search.trim().to_lowercase();
         let owner = |ranked: &Ranked| {
-            self.profile.patterns[ranked.clue.pattern].owner.filter(|_| kind == SuspectKind::Point)
+            let is_inside = kind == SuspectKind::Point && ranked.constant.is_none();
+            self.profile.patterns[ranked.clue.pattern].owner.filter(|_| is_inside)
         };
         let is_sought = |ranked: &&Ranked| {
-            let mut names = owner(ranked).into_iter().chain([ranked.name]);
+            let holds = |name: &str| name.to_lowercase().contains(&search);
             search.is_empty()
-                || names.any(|name| trace.names[name].to_lowercase().contains(&search))
+                || holds(&ranked.title(trace))
+                || owner(ranked).is_some_and(|owner| holds(&trace.names[owner]))
         };
         let describe = |ranked: &Ranked| {
             let all = ranked.group.map_or(all, |group| compared[group]);
+            let say = |clue: &Clue| {
+                let (names, group) = (&trace.names, ranked.group);
+                evidence::sentence(names, &self.profile, clue, all, group, query.of_segments)
+            };
+            let subject = &ranked.group.map_or(contrast, |it| &self.groups[it]).ranking.subject;
             Suspect {
-                name: trace.names[ranked.name].into(),
+                name: ranked.title(trace).into(),
                 kind,
                 score: ranked.score,
                 rank: ranking.partition_point(|other| other.score > ranked.score) + 1,
                 last_rank: ranking.partition_point(|other| other.score >= ranked.score),
-                evidence: evidence::sentence(
-                    &trace.names,
-                    &self.profile,
-                    &ranked.clue,
-                    all,
-                    ranked.group,
-                    query.of_segments,
-                ),
+                evidence: say(&ranked.clue),
+                reasons: reasons::sentences(trace, ranked, kind, subject, say),
                 function: owner(ranked).map(|owner| trace.names[owner].into()),
-                location: ranked.point.and_then(|point| Location::of_point(&trace.names[point])),
+                location: location(trace, ranked),
                 failing: ranked.reach.failing,
                 passing: ranked.reach.passing,
                 group: ranked.group,
@@ -169,4 +195,31 @@ impl Suspects {
         let page = found.iter().skip(query.offset).take(query.limit.unwrap_or(usize::MAX));
         (page.map(|ranked| describe(ranked)).collect(), found.len())
     }
+}
+
+fn location(trace: &Trace, ranked: &Ranked) -> Option<Location> {
+    match (ranked.constant, ranked.best_point) {
+        (Some(index), _) => Some(trace.program.constants[index].location.clone()),
+        (None, Some(point)) => trace.statement_of(point),
+        (None, None) => Location::of_function(&trace.names[ranked.name]),
+    }
+}
+
+fn confidence(Contrast { ranking, .. }: &Contrast) -> Option<Confidence> {
+    match ranking.of(SuspectKind::Function) {
+        [first, second, ..] if first.score > 0.0 => Confidence::of(ranking.lead(first, second)),
+        _ => None,
+    }
+}
+
+fn failures(trace: &Trace, contrast: &Contrast) -> Vec<FailingRun> {
+    let bodies = contrast.bodies(trace);
+    let runs = super::labelled(trace, Label::Fail).filter(|(_, run)| bodies.contains(&run.body));
+    let first = runs.k_smallest_by_key(FAILURES, |&(index, run)| (run.failure.is_none(), index));
+    let described = first.map(|(_, run)| {
+        let Failure { message, traceback, output } =
+            run.failure.as_deref().cloned().unwrap_or_default();
+        FailingRun { name: run.name.clone(), message, traceback, output }
+    });
+    described.collect()
 }

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::clues::{Bound, Clue, Clues, PatternClues, Tally};
-use super::exclude::Excluded;
-use super::profile::Profile;
+use super::clues::{Bound, Clue, PatternClues, Tally};
+use super::helpers;
+use super::profile::PatternId;
 use super::steps::{Pattern, Step};
+use super::table::Facts;
 use crate::trace::Name;
 
 /// A fault runs in every run that it fails, so a site loses quickly by each one that misses it.
@@ -17,6 +18,8 @@ const COMPLICATION: f64 = 0.97;
 
 /// A place in a function: its start, a point, or a call that no point comes before.
 pub struct Site {
+    /// That it runs.
+    pub pattern: PatternId,
     /// The runs that reach it.
     pub reach: Tally,
     /// What is left of its score, given the failing runs that do not.
@@ -34,6 +37,8 @@ pub struct Site {
     /// The number of ways to leave it.
     pub exits: u32,
     pub evidence: Evidence,
+    /// A clue inside an excluded helper, which failing runs show when they call it from here.
+    pub inherited: Option<Clue>,
 }
 
 /// The sites of one function, or of what lies outside all functions.
@@ -74,12 +79,13 @@ impl Evidence {
 }
 
 /// A call belongs to the point that it is made from.
-fn site_of(step: Step) -> Step {
+pub fn site_of(step: Step) -> Step {
     step.point().map_or(step, Step::Point)
 }
 
 /// The bodies of all functions that are not excluded, each with its function, in order.
-pub fn gather(profile: &Profile, excluded: &Excluded, clues: &Clues) -> Vec<(Option<Name>, Body)> {
+pub fn gather(facts: Facts) -> Vec<(Option<Name>, Body)> {
+    let Facts { profile, excluded, clues, .. } = facts;
     // Patterns are sorted by owner, and each body is gathered on its own.
     let outside: Vec<_> = clues.outside(profile, excluded).collect();
     let of_owners: Vec<_> = outside.chunk_by(|a, b| a.0.owner == b.0.owner).collect();
@@ -103,6 +109,7 @@ pub fn gather(profile: &Profile, excluded: &Excluded, clues: &Clues) -> Vec<(Opt
             offer(&mut bodies[at].1.way_in, Evidence::new(its.occurs, pattern, clues.all));
         }
     }
+    helpers::credit_callers(facts, &mut bodies);
     bodies
 }
 
@@ -111,9 +118,19 @@ fn offer(best: &mut Option<Evidence>, evidence: Evidence) {
 }
 
 impl Site {
+    /// Counts a helper's clue as a way that the site itself went.
+    pub fn inherit(&mut self, clue: Clue, all: Tally) {
+        for strength in [&mut self.branch, &mut self.often, &mut self.path] {
+            *strength = strength.max(clue.tally.strength(all));
+        }
+        self.inherited = Some(clue);
+    }
+
     fn new(pattern: &Pattern, clues: &PatternClues, all: Tally) -> Self {
         let reach = clues.occurs.tally;
         Self {
+            pattern: clues.occurs.pattern,
+            inherited: None,
             reach,
             reached: libm::pow(reach.recall(all), REACH_POWER),
             mean_count: (clues.total as f64 / f64::from((reach.failing + reach.passing).max(1)))

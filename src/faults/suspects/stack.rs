@@ -5,6 +5,7 @@ use itertools::Itertools;
 use serde::Serialize;
 use ts_rs::TS;
 
+use super::ranking::Ranked;
 use super::seeker::Seeker;
 use super::steps::{Pattern, Step, Walker, walk};
 use super::{Case, SuspectId, SuspectKind, Suspects, SuspectsError, run_count};
@@ -12,7 +13,10 @@ use crate::trace::{Location, Name, Trace};
 use crate::words::{counted, number};
 
 /// No further run is searched for stacks once this many events have been.
-const EVENT_BUDGET: usize = 5_000_000;
+pub const EVENT_BUDGET: usize = 5_000_000;
+/// So many of the next functions are rivals of the first, while its odds over them are at most this.
+const RIVALS: usize = 3;
+const RIVAL_ODDS: f64 = 4.0;
 
 /// A stack that occurs in failing runs.
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -52,6 +56,30 @@ impl CallStack {
 }
 
 impl Suspects {
+    /// The stack through the top suspect. It goes on into a callee that is nearly as suspect, as
+    /// the runs seldom tell a wrong call from a wrong answer to it.
+    pub fn likeliest_backtrace(
+        &self,
+        trace: &Trace,
+        top: &SuspectId,
+        group: Option<usize>,
+    ) -> Result<CallStack, SuspectsError> {
+        let ranking = &self.contrast(group)?.ranking;
+        let functions = ranking.of(SuspectKind::Function);
+        let is_close = |rival: &&Ranked| {
+            rival.group == functions[0].group && ranking.lead(&functions[0], rival) <= RIVAL_ODDS
+        };
+        for rival in functions.iter().skip(1).take(RIVALS).take_while(is_close) {
+            let id =
+                SuspectId { kind: SuspectKind::Function, name: trace.names[rival.name].into() };
+            let stack = self.backtrace(trace, &id, group)?;
+            if stack.frames.iter().any(|frame| frame.function == top.name) {
+                return Ok(stack);
+            }
+        }
+        self.backtrace(trace, top, group)
+    }
+
     /// The stack on which most failing runs show the suspect's evidence. Of stacks that are equally
     /// common, it is the one with the most suspect callers, and then the shortest.
     pub fn backtrace(

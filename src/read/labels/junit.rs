@@ -4,9 +4,10 @@ use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use quick_xml::Reader;
+use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 
-use super::{Outcome, Outcomes};
+use super::{Outcome, Outcomes, traceback};
 use crate::read::error::Error;
 use crate::trace::Label;
 
@@ -20,6 +21,8 @@ pub fn read(xml: &str) -> Result<Outcomes, Error> {
     reader.config_mut().expand_empty_elements = true;
     let (mut tests, mut suites) = (Vec::new(), Vec::new());
     let (mut test, mut depth) = (None::<Test>, 0u64);
+    // Of the open failure or output.
+    let (mut message, mut text) = (String::new(), None::<String>);
     loop {
         let event = reader.read_event();
         let malformed = |cause: String| {
@@ -34,7 +37,13 @@ pub fn read(xml: &str) -> Result<Outcomes, Error> {
                 match (tag.local_name().as_ref(), &mut test) {
                     ("testsuite", _) => suites.push(Suite::new(&tag, tests.len())),
                     ("testcase", _) => test = Some(test_case(&tag)),
-                    ("failure" | "error", Some((_, it))) => it.label = Some(Label::Fail),
+                    ("failure" | "error", Some((_, it))) => {
+                        it.label = Some(Label::Fail);
+                        (message, text) = (attribute(&tag, "message"), Some(String::new()));
+                    }
+                    ("system-out" | "system-err", Some((_, it))) if it.failure.is_some() => {
+                        text = Some(String::new());
+                    }
                     ("skipped", Some((_, it))) if it.label == Some(Label::Pass) => it.label = None,
                     ("flakyFailure" | "flakyError", Some((_, it))) => it.was_retried = true,
                     _ => {}
@@ -44,9 +53,26 @@ pub fn read(xml: &str) -> Result<Outcomes, Error> {
                 depth = depth.saturating_sub(1);
                 match tag.local_name().as_ref() {
                     "testcase" => tests.extend(test.take()),
+                    "failure" | "error"
+                        if let (Some(text), Some((_, it))) = (text.take(), &mut test) =>
+                    {
+                        it.failure
+                            .get_or_insert_with(|| traceback::failure(&message, &text).into());
+                    }
+                    "system-out" | "system-err"
+                        if let (Some(text), Some((_, it))) = (text.take(), &mut test) =>
+                    {
+                        let failure = it.failure.get_or_insert_default();
+                        text.trim().lines().for_each(|line| failure.add_output(line));
+                    }
                     "testsuite" => suites.pop().into_iter().for_each(|it| it.end(&mut tests)),
                     _ => {}
                 }
+            }
+            Event::Text(piece) if let Some(text) = &mut text => text.push_str(&piece),
+            Event::CData(piece) if let Some(text) = &mut text => text.push_str(&piece),
+            Event::GeneralRef(name) if let Some(text) = &mut text => {
+                text.push_str(&unescape(&format!("&{};", &*name)).unwrap_or_default());
             }
             Event::Eof if depth > 0 => return Err(malformed("it is cut short".into())),
             Event::Eof => {

@@ -105,6 +105,8 @@ struct Likeness {
 pub struct Found<'a> {
     /// By the run's index.
     pub labels: Vec<(usize, Label)>,
+    /// Runs, each with the row that says how it failed.
+    pub failures: Vec<(usize, usize)>,
     /// Runs that match rows with different outcomes equally well.
     pub ambiguous: Vec<usize>,
     pub unused: Vec<&'a str>,
@@ -135,7 +137,7 @@ fn pair<'a>(
     }
     // Rows of one name stand together: its labels, and whether any is that of a last attempt.
     let summary = |rows: &Vec<usize>| {
-        let rows = rows.iter().map(|&row| outcomes.rows[row]);
+        let rows = rows.iter().map(|&row| &outcomes.rows[row]);
         let labels = rows.clone().filter_map(|row| row.label).unique().collect_vec();
         (labels, rows.into_iter().any(|row| row.was_retried))
     };
@@ -144,11 +146,16 @@ fn pair<'a>(
     for (run, spelling) in spellings.iter().enumerate() {
         let (likeness, rows) = &cache[spelling.name];
         let own = rows.iter().filter(|&&row| claims[row] == Some(*likeness));
+        let failed = own
+            .clone()
+            .flat_map(|&row| &index.rows[row].1)
+            .find(|&&row| outcomes.rows[row].failure.is_some());
         let own = own.map(|&row| &summaries[row]).collect_vec();
         let Some((labels, was_retried)) = own.first() else { continue };
         if labels.len() > 1 || own.iter().any(|(other, _)| other != labels) {
             found.ambiguous.push(run);
         } else if let Some(&label) = labels.first() {
+            found.failures.extend(failed.map(|&row| (run, row)));
             found.labels.push((run, runs[run].label.filter(|_| *was_retried).unwrap_or(label)));
         }
     }

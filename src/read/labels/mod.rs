@@ -6,11 +6,12 @@ pub mod junit;
 mod matching;
 mod paths;
 pub mod table;
+mod traceback;
 
 use itertools::{Itertools, izip};
 
 use super::error::quoted;
-use crate::trace::{Label, Trace};
+use crate::trace::{Failure, Label, Trace};
 use crate::words::counted;
 
 /// These mean an outcome even as a part of a name.
@@ -43,7 +44,7 @@ pub struct Outcomes {
     pub qualified: bool,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub struct Outcome {
     /// None for a skipped test. It keeps its row, or its run would match a sibling's.
     pub label: Option<Label>,
@@ -53,6 +54,7 @@ pub struct Outcome {
     pub part_of: Option<usize>,
     /// Only its sections were listed.
     pub is_implied: bool,
+    pub failure: Option<Box<Failure>>,
 }
 
 /// Labels the runs. `tables` are each with their source, and `forced` has an entry for each source.
@@ -83,6 +85,11 @@ pub fn apply_tables(
             } else if trace.runs[run].label.is_some_and(|own| own != label) {
                 changed.push(run);
             }
+        }
+        // A recorder's own account is the more exact.
+        for (run, row) in found.failures {
+            trace.runs[run].failure =
+                trace.runs[run].failure.take().or_else(|| outcomes.rows[row].failure.clone());
         }
         found.ambiguous.iter().chain(&contradicted).for_each(|&run| disputed[run] = true);
         let names = |runs: &[usize]| runs.iter().map(|&run| &*trace.runs[run].name).collect_vec();

@@ -1,10 +1,10 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { useQuery } from "../engine/query";
-import type { ComparisonCell, ComparisonStep, Location } from "../generated/types";
-import { shortPath } from "../ui/format";
+import type { ComparisonCell, ComparisonStep, Location, TestText } from "../generated/types";
 import { Await, Choice, Scroller, Section, Sentence } from "../ui/parts";
 import type { Explainer } from "./Backtrace";
+import { Ending } from "./Ending";
 
 const ROWS = 200;
 const DEEPEST_INDENT = 12;
@@ -44,12 +44,26 @@ export function Comparison({ workspace, suspect, onVisit }: Explainer): VNode {
           );
           return (
             <>
+              {(it.failing_test || it.passing_test) && (
+                <div class="tests">
+                  <Test title="Failing" name={it.failing_run} test={it.failing_test} />
+                  <Test title="Passing" name={it.passing_run} test={it.passing_test} />
+                </div>
+              )}
               <Scroller label="The two runs" class="box tall fit" focus={it}>
                 <table class="code sides">
                   <thead>
                     <tr>
-                      <th title={it.failing_run}>✗ Failing: {it.failing_run}</th>
-                      <th title={it.passing_run}>✓ Passing: {it.passing_run}</th>
+                      <th title={it.failing_run}>
+                        <div class="step">
+                          ✗ Failing: <Ending text={it.failing_run} />
+                        </div>
+                      </th>
+                      <th title={it.passing_run}>
+                        <div class="step">
+                          ✓ Passing: <Ending text={it.passing_run} />
+                        </div>
+                      </th>
                     </tr>
                   </thead>
                   <tbody>
@@ -74,8 +88,6 @@ export function Comparison({ workspace, suspect, onVisit }: Explainer): VNode {
               </Scroller>
               <p class="about">
                 <Sentence text={it.summary} />
-                {it.rows.some((row) => /#\d+$/.test(row.failing?.name ?? "")) &&
-                  " #2 is a line's second block."}
               </p>
             </>
           );
@@ -95,20 +107,55 @@ interface CellProps {
 
 function Cell({ cell, outermost, tone, onVisit }: CellProps): VNode {
   if (!cell) return <td class="absent" />;
-  const { location } = cell;
-  const text = location ? shortPath(cell.name) : cell.name;
-  const name = cell.suspect ? <strong>{text}</strong> : text;
+  const { location, text } = cell;
+  const shown = location ? (
+    <>
+      <Ending
+        text={`${location.file}:${text ? location.last_line : location.line}`}
+        class="place"
+      />
+      {text && <span class="statement">{text}</span>}
+    </>
+  ) : (
+    <Ending text={cell.name} />
+  );
+  const indent = Math.max(0, Math.min(cell.depth - outermost, DEEPEST_INDENT));
   return (
-    <td class={tone} title={cell.name}>
-      {" ".repeat(Math.max(0, Math.min(cell.depth - outermost, DEEPEST_INDENT)))}
-      {MARKS[cell.step]}
-      {tone && location ? (
-        <button class="link" onClick={() => onVisit(location)}>
-          {name}
-        </button>
-      ) : (
-        name
-      )}
+    <td class={tone} title={[cell.name, text ?? ""].join("\n").trim()}>
+      <div class={cell.suspect ? "step suspect" : "step"} style={{ paddingLeft: `${indent}ch` }}>
+        {MARKS[cell.step]}
+        {tone && location ? (
+          <button class="link" onClick={() => onVisit(location)}>
+            {shown}
+          </button>
+        ) : (
+          shown
+        )}
+      </div>
     </td>
+  );
+}
+
+/** A run's name, and its test's source or input. */
+function Test({
+  title,
+  name,
+  test,
+}: {
+  title: string;
+  name: string;
+  test: TestText | null;
+}): VNode {
+  return (
+    <div>
+      <h3>
+        {title}: <code>{name}</code>
+      </h3>
+      {test && (
+        <Scroller label={`${title} test`} class="box code">
+          <pre>{test.lines.join("\n")}</pre>
+        </Scroller>
+      )}
+    </div>
   );
 }

@@ -4,7 +4,12 @@ import type { Label, RunRow } from "../generated/types";
 import { counted } from "../ui/format";
 import { useKeys } from "../ui/keys";
 import { List } from "../ui/List";
+import { Choice } from "../ui/parts";
+import { pick } from "../workspace/files";
+import { notify, notifyError } from "../workspace/notices";
+import { take } from "../workspace/take";
 import type { Viewer } from "../workspace/workspace";
+import { Ending } from "./Ending";
 
 const LABELS: { label: Label | null; text: string; key: string }[] = [
   { label: "pass", text: "✓ pass", key: "p" },
@@ -14,10 +19,14 @@ const LABELS: { label: Label | null; text: string; key: string }[] = [
 
 export function RunsView({ workspace }: Viewer): VNode {
   const [selected, setSelected] = useState<number | undefined>(0);
+  const [only, setOnly] = useState<Label | null>();
+  const [byLabel, setByLabel] = useState(false);
   const search = workspace.search.value;
+  const query = { search, labels: only === undefined ? [] : [only], by_label: byLabel };
   const { runs: count, labelled_runs } = workspace.overview.value;
-  // A key must not label a run that the search hides.
-  useLayoutEffect(() => setSelected(search ? undefined : 0), [search]);
+  // A key must not label a run that is hidden.
+  const isNarrowed = !!search || only !== undefined;
+  useLayoutEffect(() => setSelected(isNarrowed ? undefined : 0), [search, only]);
 
   function relabel(runs: number[], label: Label | null): void {
     const { settings, selection } = workspace.state.peek();
@@ -32,11 +41,14 @@ export function RunsView({ workspace }: Viewer): VNode {
     });
   }
   async function relabelUnlabelled(label: Label): Promise<void> {
-    const { rows } = await workspace.engine.peek().ask((core) => core.runs(search, 0, count));
-    relabel(
-      rows.filter((row) => !row.label).map((row) => row.index),
-      label,
-    );
+    const unlabelled = { search, labels: [null], by_label: false };
+    const { rows } = await workspace.engine.peek().ask((core) => core.runs(unlabelled, 0, count));
+    const runs = rows.map((row) => row.index);
+    relabel(runs, label);
+    notify("info", `Labelled ${counted(runs.length, "run")} as ${label}ing.`, {
+      title: "Undo",
+      run: () => relabel(runs, null),
+    });
   }
   useKeys(
     Object.fromEntries(
@@ -62,15 +74,41 @@ export function RunsView({ workspace }: Viewer): VNode {
           </>
         )}
       </div>
+      <div class="side-head">
+        <Choice<Label | null | undefined>
+          label="Runs shown"
+          options={[
+            [undefined, "All"],
+            ["fail", "Failing"],
+            ["pass", "Passing"],
+            [null, "Unlabelled"],
+          ]}
+          value={only}
+          onChange={setOnly}
+        />
+        <Choice
+          label="Order"
+          options={[
+            [false, "As read"],
+            [true, "Failing first"],
+          ]}
+          value={byLabel}
+          onChange={setByLabel}
+        />
+        <span class="grow" />
+        <button onClick={async () => take(await pick("files")).catch(notifyError)}>
+          Add runs or a JUnit report
+        </button>
+      </div>
       <List<RunRow>
         workspace={workspace}
         label="Runs"
         rowHeight={26}
-        inputs={[search]}
-        load={(core, offset, limit) => core.runs(search, offset, limit)}
+        inputs={[query]}
+        load={(core, offset, limit) => core.runs(query, offset, limit)}
         isSelected={(row) => row.index === selected}
         onSelect={(row) => setSelected(row.index)}
-        empty="No run matches the search."
+        empty="No run matches."
       >
         {(row) => (
           <>
@@ -84,8 +122,8 @@ export function RunsView({ workspace }: Viewer): VNode {
                 {text}
               </span>
             ))}
-            <span class="name grow" title={row.name}>
-              {row.name} {row.baseline && <span class="about">(baseline)</span>}
+            <span class="name grow titled" title={row.name}>
+              <Ending text={row.name} /> {row.baseline && <span class="about">(baseline)</span>}
             </span>
             <span class="about clip">{row.source}</span>
             <span class="about figure events">{counted(row.events, "event")}</span>

@@ -1,67 +1,87 @@
-import type { VNode } from "preact";
-import { useMemo } from "preact/hooks";
+import { Fragment, type VNode } from "preact";
 import { useQuery } from "../engine/query";
-import type { Location } from "../generated/types";
-import { Await, Scroller } from "../ui/parts";
-import { pick, sourceOf } from "../workspace/files";
+import type { ListedLine, Location } from "../generated/types";
+import { Await, Scroller, Sentence, Sentences } from "../ui/parts";
+import { pick } from "../workspace/files";
 import type { Viewer } from "../workspace/workspace";
 import { highlighted } from "./highlight";
 
-export function Source({ workspace, place }: Viewer & { place: Location }): VNode {
-  const files = workspace.sourceFiles.value;
-  const file = useMemo(() => sourceOf(place.file, files), [place.file, files]);
+interface Props extends Viewer {
+  place: Location;
+  /** The function that the place is in. */
+  within?: string;
+}
+
+export function Source({ workspace, place, within }: Props): VNode {
   const listing = useQuery(
     workspace,
-    async (core) => file && core.listing(place.file, place.line, place.last_line, file.blob),
-    [place],
-    { of: file },
+    (core) => core.listing(place.file, place.line, place.last_line, within),
+    [place, within],
   );
-  if (!file) {
-    return (
-      <div class="box empty">
-        <p>
-          Drop the folder that holds <code>{place.file}</code> to see line {place.line}. It stays on
-          this machine, and out of links.
-        </p>
-        <button
-          onClick={async () =>
-            (workspace.sourceFiles.value = [...(await pick("folder")), ...files])
-          }
-        >
-          Choose the source folder
-        </button>
-      </div>
-    );
+  async function choose(): Promise<void> {
+    workspace.sourceFiles.value = [...(await pick("folder")), ...workspace.sourceFiles.peek()];
   }
   return (
     <Await answer={listing}>
       {(it) =>
         it?.lines.some((line) => line.wanted) ? (
-          <Scroller label="Source" class="box tall" focus={it}>
-            <table class="code source">
-              <tbody>
-                {it.lines.map(({ number, text, wanted, rank, heat }) => (
-                  <tr key={number} class={wanted ? "focus" : ""} style={{ "--heat": heat ** 4 }}>
-                    <td class="gutter">{number}</td>
-                    <td class="gutter">
-                      {rank && (
-                        <span class="badge" title={`Rank ${rank} among the lines`}>
-                          {rank}
-                        </span>
-                      )}
-                    </td>
-                    <td class="wide">{highlighted(text, place.file)}</td>
-                  </tr>
-                ))}
-              </tbody>
-            </table>
-          </Scroller>
+          <>
+            <Scroller label="Source" class="box tall fit" focus={it}>
+              <table class="code source">
+                <tbody>
+                  {it.lines.map((line) => (
+                    <Line key={line.number} line={line} file={place.file} />
+                  ))}
+                </tbody>
+              </table>
+            </Scroller>
+            <Sentences texts={it.note ? [it.note] : []} tone="about" />
+          </>
         ) : (
-          <p class="box empty">
-            This file has no line {place.line}. It may have changed since the recording.
-          </p>
+          <div class="box empty">
+            {it ? (
+              <p>
+                <Sentence text={it.note ?? `The file has no line ${place.line}.`} />
+              </p>
+            ) : (
+              <p>
+                Drop the folder that holds <code>{place.file}</code> to see line {place.line}, and
+                to rank by the source too. Its text stays on this machine, and out of links.
+              </p>
+            )}
+            <button onClick={choose}>Choose the source folder</button>
+          </div>
         )
       }
     </Await>
+  );
+}
+
+function Line({ line, file }: { line: ListedLine; file: string }): VNode {
+  const { number, text, wanted, rank, heat, evidence } = line;
+  return (
+    <Fragment>
+      <tr class={wanted ? "focus" : ""} style={{ "--heat": heat }}>
+        <td class="gutter">{number}</td>
+        <td class="gutter">
+          {rank && (
+            <span class="badge" title={`Rank ${rank} among the lines`}>
+              {rank}
+            </span>
+          )}
+        </td>
+        <td class="wide">{highlighted(text, file)}</td>
+      </tr>
+      {evidence.length > 0 && (
+        <tr class="beside">
+          <td colSpan={2} />
+          <td>
+            <p>
+              <Sentence text={evidence.join(" ")} />
+            </p>
+          </td>
+        </tr>
+      )}
+    </Fragment>
   );
 }

@@ -6,6 +6,7 @@ import { counted, number, shortPath } from "../ui/format";
 import { List } from "../ui/List";
 import { Await, Bar, Choice, Problem, Sentence, capitalised } from "../ui/parts";
 import type { Viewer } from "../workspace/workspace";
+import { Ending } from "./Ending";
 
 export function rankOf({ rank, last_rank }: Suspect): string {
   return rank === last_rank ? `${rank}` : `${rank}–${last_rank}`;
@@ -126,9 +127,11 @@ export function SuspectList({ workspace, report, selected }: Props): VNode {
         {(row) => (
           <>
             <span class="rank ties">{rankOf(row)}</span>
-            <span class="name grow" title={row.name}>
-              {row.kind === "point" && row.location ? shortPath(row.name) : row.name}{" "}
-              <span class="about">{row.function}</span>
+            <span class="name grow titled" title={row.name}>
+              <Ending
+                text={row.kind === "point" && row.location ? shortPath(row.name) : row.name}
+              />{" "}
+              {row.function && <Ending text={row.function} class="about" />}
             </span>
             <Bar share={row.score} />
             <span class="figure">{row.score.toFixed(2)}</span>
@@ -136,7 +139,7 @@ export function SuspectList({ workspace, report, selected }: Props): VNode {
         )}
       </List>
       <p class="side-foot about">
-        A higher score sets the failing runs further apart.{" "}
+        {report.confidence?.text ?? "A score is a share of the suspicion."}{" "}
         <Sentence text={report.excluded ?? ""} />
       </p>
     </div>

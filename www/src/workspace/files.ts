@@ -23,16 +23,6 @@ export function joined(parts: Part[]): InputFile[] {
   }));
 }
 
-/** The one of `files` that a trace means by `path`. */
-export function sourceOf(path: string, files: InputFile[]): InputFile | undefined {
-  return files[
-    core.matchingPath(
-      path,
-      files.map((file) => file.name),
-    ) ?? -1
-  ];
-}
-
 export async function namesIn({ blob }: InputFile): Promise<Record<string, string>> {
   return core.pointNames(new Uint8Array(await blob.arrayBuffer()));
 }

@@ -60,6 +60,14 @@ export class Workspace implements Owner {
     this.overview = signal(overview);
     this.work = { stored: workOf(state), inFile: workOf(state) };
     autosave.owner = this;
+    this.sourceFiles.subscribe((source) => void (source.length && this.useSource().catch(report)));
+  }
+
+  /** Gives the worker the source. What the ranking derives from it is stored with the data. */
+  private async useSource(): Promise<void> {
+    const hasLearnt = await this.engine.peek().ask((it) => it.useSource(this.sourceFiles.peek()));
+    this.revision.value++;
+    if (hasLearnt) await this.saveData();
   }
 
   get inputs(): InputFile[] {
@@ -129,6 +137,7 @@ export class Workspace implements Owner {
     const state = this.state.peek();
     return this.engine.peek().help(async (helper) => {
       await helper.load(this.inputs, state.settings.read, state);
+      await helper.useSource(this.sourceFiles.peek());
       return work(helper);
     });
   }
@@ -188,6 +197,7 @@ export class Workspace implements Owner {
       const files = [...own, ...more];
       const { overview, state } = await calls.load(files, read, this.state.peek());
       if (more.length) renumbered.labels = state.settings.labels;
+      await calls.useSource(this.sourceFiles.peek());
       this.overview.value = overview;
       this.files = files;
     };

@@ -4,18 +4,17 @@ use itertools::Itertools;
 
 use super::Block::{Heading, Lines, Sentence};
 use super::Cell::{Figure, Name};
-use super::{Block, Cell, marked_line, table};
+use super::{Block, Cell, table};
 use crate::analysis::report::place;
-use crate::analysis::{Backtrace, Classifier, Listing};
+use crate::analysis::{Backtrace, Classifier};
 use crate::faults::behavior::{BoostReport, FunctionPrecision, GraphCounts};
-use crate::faults::suspects::{
-    Comparison, ComparisonCell, ComparisonStep, Suspect, SuspectKind, SuspectReport,
-};
+use crate::faults::suspects::{FailingRun, Suspect, SuspectKind, SuspectReport};
 use crate::trace::Label;
 use crate::words::{counted, number};
 
 const LISTED_PER_GROUP: usize = 3;
-const DEEPEST_INDENT: usize = 20;
+const MESSAGE_LINES: usize = 8;
+const TRACEBACK_FRAMES: usize = 4;
 
 fn decimal(value: impl Into<Option<f64>>) -> Cell {
     Figure(value.into().map_or("-".into(), |value| format!("{value:.2}")))
@@ -32,6 +31,8 @@ pub fn suspects(report: &SuspectReport) -> Vec<Block> {
         blocks
             .push(Sentence(format!("The failing runs look like {bugs} bugs, ranked apart below.")));
     }
+    blocks.extend(report.confidence.iter().map(|it| Sentence(it.text.clone())));
+    blocks.extend(report.failures.first().into_iter().flat_map(failure));
     for (heading, ranking, count) in [
         ("Functions", &report.functions, report.function_count),
         ("Lines", &report.points, report.point_count),
@@ -56,6 +57,19 @@ pub fn suspects(report: &SuspectReport) -> Vec<Block> {
     blocks
 }
 
+fn failure(FailingRun { name, message, traceback, output }: &FailingRun) -> Vec<Block> {
+    // A program's last words are nearest to its failure.
+    let said = match message.as_str() {
+        "" => output.lines().tail(MESSAGE_LINES).collect_vec(),
+        _ => message.lines().take(MESSAGE_LINES).collect(),
+    };
+    let frames = traceback.iter().take(TRACEBACK_FRAMES).map(|frame| format!("  at {frame}"));
+    match said.iter().map(|line| format!("  {line}")).chain(frames).collect_vec() {
+        lines if lines.is_empty() => Vec::new(),
+        lines => vec![Heading(format!("Failure of {name}")), Lines(lines)],
+    }
+}
+
 fn suspect_table(ranking: &[Suspect]) -> Block {
     let of_points = ranking.iter().any(|suspect| suspect.kind == SuspectKind::Point);
     let rows = ranking.iter().map(|suspect| {
@@ -67,7 +81,7 @@ fn suspect_table(ranking: &[Suspect]) -> Block {
             Figure(format!("{:.3}", suspect.score)),
             Name(suspect.name.clone()),
             Name(if beside == suspect.name { String::new() } else { beside }),
-            Cell::Sentence(suspect.evidence.clone()),
+            Cell::Sentence([&suspect.evidence].into_iter().chain(&suspect.reasons).join(" ")),
         ]
     });
     let (what, beside) = if of_points { ("point", "in") } else { ("function", "at") };
@@ -97,8 +111,11 @@ pub fn call_stack(backtrace: &Backtrace) -> Vec<Block> {
         ];
         cells.into_iter().chain(precision_cells(precision)).collect()
     });
+    let is_passed =
+        suspect.kind == SuspectKind::Function && backtrace.backtrace.last() != Some(&suspect.name);
+    let how = if is_passed { "through" } else { "to" };
     vec![
-        Heading(format!("Backtrace to {}, outermost first", suspect.name)),
+        Heading(format!("Backtrace {how} {}, outermost first", suspect.name)),
         table(&["frame", "function", "at", "precision in", "out", "boost"], rows),
         Sentence(stack.summary.clone()),
         graph_counts(backtrace.graphs),
@@ -153,38 +170,4 @@ pub fn classifier(Classifier { curves, predictions }: &Classifier) -> Vec<Block>
     )));
     blocks.push(table(&["run", "label", "score"], rows));
     blocks
-}
-
-/// Source lines, each after the rank of the best suspect on it.
-pub fn listing_block(listing: &Listing) -> Block {
-    let lines = listing.lines.iter().map(|line| {
-        let rank = line.rank.map_or(String::new(), |rank| format!("[{rank}]"));
-        marked_line(line.wanted, line.number.into(), &format!("{rank:>4} {}", line.text))
-    });
-    Lines(lines.collect())
-}
-
-/// A failing run beside a passing one.
-pub fn comparison_blocks(comparison: &Comparison) -> Vec<Block> {
-    let side = |cell: &Option<ComparisonCell>| {
-        Name(cell.as_ref().map_or_else(String::new, |cell| {
-            let mark = match cell.step {
-                ComparisonStep::Enter => ">",
-                ComparisonStep::Exit => "<",
-                ComparisonStep::Point => ".",
-                ComparisonStep::Gap => "! gap",
-                ComparisonStep::Reboot => "! reboot",
-                ComparisonStep::LineEnd => "end of line",
-            };
-            format!("{}{mark} {}", " ".repeat(cell.depth.min(DEEPEST_INDENT)), cell.name)
-        }))
-    };
-    let rows = comparison.rows.iter().map(|row| {
-        vec![Figure(if row.same { "" } else { "≠" }.into()), side(&row.failing), side(&row.passing)]
-    });
-    vec![
-        Heading(format!("{} beside {}", comparison.failing_run, comparison.passing_run)),
-        Sentence(comparison.summary.clone()),
-        table(&["", "failing", "passing"], rows),
-    ]
 }

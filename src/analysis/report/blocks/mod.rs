@@ -3,12 +3,13 @@
 mod anomalies;
 mod faults;
 mod findings;
+mod source;
 
 use itertools::Itertools;
 
 pub use anomalies::{detail_blocks, overview_blocks};
-pub use faults::{comparison_blocks, listing_block};
 pub use findings::one as finding_blocks;
+pub use source::{blocks_in_source, comparison_blocks};
 
 use crate::analysis::Outcome;
 use crate::redact::Redactor;

@@ -1,6 +1,8 @@
 //! Tests through the public interface, in the notation of `trace::testing`.
 
+mod accuracy;
 mod details;
+mod evidence;
 mod exclusion;
 mod groups;
 mod properties;

@@ -117,12 +117,8 @@ fn patterns_span_neither_gaps_nor_threads_nor_lines() {
 
 #[test]
 fn lesser_blocks_of_a_line_make_way_for_other_lines() {
-    let score = |second: &str| {
-        let runs = [format!("fail: f( a.c:1 {second} )"), format!("pass: f( {second} )")];
-        let points = analyse(trace(&runs)).report().points;
-        points.iter().find(|point| point.name == second).unwrap().score
-    };
-    assert_eq!(score("a.c:1#2"), score("a.c:2") / 2.0);
+    let runs = ["fail: f( a.c:1 a.c:1#2 a.c:2 )", "pass: f( a.c:1#2 a.c:2 )", "pass: f( a.c:2 )"];
+    assert_eq!(names(&analyse(trace(&runs)).report().points), ["a.c:1", "a.c:2", "a.c:1#2"]);
 }
 
 #[test]

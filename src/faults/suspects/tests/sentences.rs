@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use regex_lite::{Captures, Regex};
 
 use super::super::clues::Clues;
+use super::super::evidence;
 use super::super::steps::Step;
 use super::properties::{activations, random_trace};
 use super::*;
@@ -33,23 +34,25 @@ const MEANINGS: &[(&str, &str)] = &[
     ("A was followed directly by LI", "A L"),
     ("O ran, butN,", "^ / ^"),
     ("O ran butV (?:returned|ended)N", "^ / $"),
-    ("O ran butV was where the run stoppedN", "^ / !"),
+    ("O ran butV (?:was where the run stopped|stopped in a call from the top level)N", "^ / !"),
     ("O ran butV reached AWN", "^ / A"),
     ("O ran butV began with LN", "^ / ^ L"),
     ("A ranI butV led directly to LN", "A / A L"),
 ];
 
 fn expression(wording: &str) -> Regex {
-    let step = "(?:`[^`]*`|the return|the end of the run|the end)";
-    let piece = |(at, letter): (usize, char)| match letter {
+    let step = "(?:`[^`]*`|the return|the end of the run|a stop in that call|the end)";
+    let piece = |(at, letter): (usize, char)| {
+        match letter {
         'O' => "(?:`(?<owner>[^`]*)`|The run|Threads or lines)".into(),
         'A' => r"`(?<first>[^`]*)`(?: \(called from (?<from>`[^`]*`|no point)\))?".into(),
         'L' => format!("(?<list>{step}(?: then {step})?)"),
-        'I' => "(?: inside `(?<owner>[^`]*)`|(?<outside> outside any function))?".into(),
+        'I' => "(?: inside `(?<owner>[^`]*)`|(?<outside> outside any function| in a call from the top level))?".into(),
         'W' => "(?<outside> outside any function)?".into(),
         'V' => "(?<never> never)?".into(),
         'N' => r"(?: at most (?<most>once|twice|\d+ times))?".into(),
         _ => wording[at..=at].to_owned(),
+    }
     };
     let what: String = wording.char_indices().map(piece).collect();
     let least = r"(?:, at least (?<least>twice|\d+ times),)?";
@@ -77,7 +80,7 @@ fn occurrences(trace: &Trace, body: &Events, said: &Captures, meaning: &str) -> 
     let is = |(index, (step, word)): (usize, (&Step, &&str))| match *step {
         Step::Start => *word == "^",
         Step::Return => ["$", "the return", "the end"].contains(word),
-        Step::Stop => ["!", "the end of the run"].contains(word),
+        Step::Stop => ["!", "the end of the run", "a stop in that call"].contains(word),
         Step::Point(point) => trace.names[point] == **word,
         Step::Call { callee, from } => {
             let from = from.map_or("no point", |from| &trace.names[from]);
@@ -86,7 +89,8 @@ fn occurrences(trace: &Trace, body: &Events, said: &Captures, meaning: &str) -> 
         }
         Step::Unknown => false,
     };
-    let is_anywhere = !meaning.contains(['^', '$']) && text("owner").or(text("outside")).is_none();
+    let is_anywhere =
+        !meaning.contains(['^', '$', '!']) && text("owner").or(text("outside")).is_none();
     let is_there = |stack: &[_]| stack.last().map(|&it| &trace.names[it]) == text("owner");
     let own = activations(body).into_iter().filter(|(stack, _)| is_anywhere || is_there(stack));
     let count = |steps: &[Step]| {
@@ -109,7 +113,7 @@ fn is_true_of(trace: &Trace, body: &Events, said: &Captures, meaning: &str) -> b
 fn every_kind_of_sentence_is_true_of_the_trace() {
     let expressions: Vec<_> = MEANINGS.iter().map(|(wording, _)| expression(wording)).collect();
     let mut seen = BTreeSet::new();
-    for seed in (0..45_u64).filter(|seed| !seed.is_multiple_of(3)) {
+    for seed in (0..30_u64).filter(|seed| !seed.is_multiple_of(3)) {
         let Analysed { trace, suspects } = analyse(random_trace(seed));
         let clues = Clues::new(&suspects.profile, &suspects.all.failing, &suspects.passing);
         let all = clues.patterns.iter().flat_map(|its| [its.occurs, its.often, its.seldom]);

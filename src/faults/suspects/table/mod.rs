@@ -1,0 +1,155 @@
+//! The table of sites: a row for each place that a failing run reaches, and a column for each signal.
+//!
+//! Each file here fills the columns of one kind of evidence, and leaves them be where the user has none.
+
+mod code;
+mod failure;
+mod flow;
+mod names;
+mod signals;
+mod symptoms;
+
+use std::ops::Range;
+
+use serde::Serialize;
+
+pub use signals::{Role, Signal, Signals, WEIGHTS};
+pub use symptoms::Symptom;
+
+use super::clues::{Clues, Tally};
+use super::exclude::Excluded;
+use super::profile::{PatternId, Profile};
+use super::sites::Body;
+use super::steps::Step;
+use super::{Case, labelled};
+use crate::faults::MOST_FAILURES_READ;
+use crate::faults::vocabulary::{Words, shareable_words};
+use crate::trace::{Label, Location, Name, Run, Trace};
+
+/// With up to this many failing runs, tendencies count in full.
+const FEW_FAILING: f64 = 2.0;
+
+/// What a table is made from.
+#[derive(Clone, Copy)]
+pub struct Facts<'a> {
+    pub trace: &'a Trace,
+    pub profile: &'a Profile,
+    pub excluded: &'a Excluded,
+    pub clues: &'a Clues,
+    pub failing: &'a [Case],
+    pub passing: &'a [Case],
+}
+
+/// One site.
+#[derive(Clone)]
+pub struct Row {
+    pub owner: Option<Name>,
+    pub step: Step,
+    pub pattern: PatternId,
+    /// With the source, that of the whole statement.
+    pub location: Option<Location>,
+    /// The runs that reach it, and those that enter its function.
+    pub reach: Tally,
+    pub entered: Tally,
+    pub signals: Signals,
+    pub symptom: Option<Symptom>,
+    /// Where only failing runs call its function: the row at which they decide to.
+    pub decider: Option<usize>,
+}
+
+pub struct Table {
+    /// In order of owner and step.
+    pub rows: Vec<Row>,
+    /// Each with its place in the program's constants. The row is a copy of a reader's.
+    pub constants: Vec<(usize, Row)>,
+    /// How much the runs leave to tendencies, from 0 to 1.
+    pub doubt: f64,
+    /// The words of the failing tests' names.
+    pub subject: Words,
+}
+
+/// A failing run, with the words of its name.
+struct FailingTest<'a> {
+    run: &'a Run,
+    words: Words,
+}
+
+impl Table {
+    pub fn new(facts: Facts, bodies: &[(Option<Name>, Body)]) -> Self {
+        let Facts { trace, failing, clues, .. } = facts;
+        let own: foldhash::HashSet<_> = failing.iter().map(|it| trace.runs[it.run].body).collect();
+        let runs = labelled(trace, Label::Fail).filter(|(_, run)| own.contains(&run.body));
+        let tests = runs.map(|(_, run)| FailingTest { run, words: shareable_words(&run.name) });
+        let tests: Vec<_> = tests.take(MOST_FAILURES_READ).collect();
+
+        let rows = flow::rows(facts, bodies);
+        // Tendencies were fitted on lines of source, and say nothing of bare calls or messages.
+        let has_lines = rows.iter().any(|row| row.location.is_some());
+        let few = (FEW_FAILING / f64::from(clues.all.failing)).min(1.0);
+        let doubt = if has_lines { few * few } else { 0.0 };
+        let subject = tests.iter().flat_map(|test| test.words.clone()).collect();
+        let mut table = Self { rows, constants: Vec::new(), doubt, subject };
+        code::fill(&mut table, facts);
+        names::fill(&mut table, facts, &tests, few);
+        failure::fill(&mut table, &tests);
+        symptoms::fill(&mut table, facts);
+        code::add_constants_and_changes(&mut table, facts);
+        table
+    }
+
+    pub fn find(&self, owner: Option<Name>, step: Step) -> Option<usize> {
+        find(&self.rows, owner, step)
+    }
+
+    /// The rows of one function, or those outside all.
+    pub fn of_owner(&self, owner: Option<Name>) -> Range<usize> {
+        self.rows.partition_point(|row| row.owner < owner)
+            ..self.rows.partition_point(|row| row.owner <= owner)
+    }
+
+    /// Whether anything but control flow points somewhere.
+    pub fn has_testimony(&self) -> bool {
+        let telling = [Signal::Name, Signal::Traceback, Signal::Changed];
+        let rows = self.rows.iter().chain(self.constants.iter().map(|(_, row)| row));
+        rows.into_iter().any(|row| telling.iter().any(|&signal| row.signals[signal] > 0.0))
+    }
+
+    /// The table as the script that fits the weights reads it.
+    pub fn export(&self, trace: &Trace) -> Export {
+        let text = |name: Option<Name>| name.map(|name| trace.names[name].to_owned());
+        let site = |row: &Row| ExportedSite {
+            function: text(row.owner),
+            point: text(row.step.point()),
+            signals: row.signals,
+            decider: row.decider,
+        };
+        let constants = self.constants.iter().map(|(index, row)| ExportedSite {
+            function: None,
+            point: Some(trace.program.constants[*index].location.to_string()),
+            signals: row.signals,
+            decider: None,
+        });
+        let sites = self.rows.iter().map(site).chain(constants).collect();
+        Export { weights: WEIGHTS, doubt: self.doubt, sites }
+    }
+}
+
+fn find(rows: &[Row], owner: Option<Name>, step: Step) -> Option<usize> {
+    rows.binary_search_by_key(&(owner, step), |row| (row.owner, row.step)).ok()
+}
+
+/// Every site's signals, before they are weighed.
+#[derive(Serialize)]
+pub struct Export {
+    weights: &'static [(Signal, Role, f64)],
+    doubt: f64,
+    sites: Vec<ExportedSite>,
+}
+
+#[derive(Serialize)]
+struct ExportedSite {
+    function: Option<String>,
+    point: Option<String>,
+    signals: Signals,
+    decider: Option<usize>,
+}
