@@ -35,7 +35,7 @@ pub struct Args {
     #[arg(last = true)]
     command: Vec<String>,
 
-    /// An option for CMake, Meson or ./configure
+    /// An option for CMake or Meson, or a variable for Make
     #[arg(long, short = 'D', value_name = "NAME=VALUE")]
     define: Vec<String>,
 

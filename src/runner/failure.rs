@@ -71,6 +71,8 @@ fn announces_failure(line: &str) -> bool {
         r"(:\d+|\(\d+\)|^unknown file):( Failure$| FAILED:| (FATAL )?ERROR: |.*:FAIL\b)",
         // `assert`, and Rust.
         r"|Assertion .* failed|panicked at |^Error: ",
+        // A difference from the expected output.
+        r"|^\d+(,\d+)?[acd]\d+(,\d+)?$|^@@ .* @@",
         // Checks of a project's own.
         r"|^\S+\.(c|cc|cpp|cxx|h|hpp):(\w+:)?\d+: |\b(FAIL|FAILED)\b.*\.(c|cc|cpp|cxx):\d+",
     ))
@@ -126,6 +128,12 @@ mod tests {
         let found = failure("timed out", "t.cc:4: Failure\nWhich is: 2\nt.cc:5: Failure\n");
         assert_eq!(found.message, ["timed out", "t.cc:4: Failure", "Which is: 2"]);
         assert_eq!(found.places, ["t.cc:4"]);
+    }
+
+    #[test]
+    fn a_difference_is_a_message() {
+        let found = failure("exited with status 1", "comparing\n3c3\n< a\n---\n> b\n");
+        assert_eq!(found.message, ["3c3", "< a", "---", "> b"]);
     }
 
     #[test]

@@ -61,6 +61,10 @@ fn the_faulty_line_is_found_in_threaded_cpp_under_googletest() {
         project.run("tracesift record ./a.out");
         let headers = project.headers("traces");
         assert_eq!((headers.len(), &*headers[2]), (63, "CountWords.NeedsAThread pass"));
+        for run in project.runs("traces") {
+            let is_placed = |line: &String| line.starts_with("failure-at wordcount_test.cpp:");
+            assert_eq!(run.failure.iter().any(is_placed), run.header.ends_with("fail"), "{run:?}");
+        }
         let report = project.json("tracesift suspects traces --json");
         assert!(rank_of(&project, &report, "wordcount.cpp", "counts_[entry.first] += 1") <= 10);
         assert_eq!(report["functions"][0]["name"], "wordcount::SharedCounts::spill");

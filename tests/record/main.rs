@@ -8,6 +8,7 @@ mod coverage;
 mod drivers;
 mod examples;
 mod frameworks;
+mod library;
 mod mote;
 mod project;
 mod pytest;

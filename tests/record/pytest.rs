@@ -211,6 +211,16 @@ fn a_test_that_kills_its_worker_is_a_failing_run() {
 }
 
 #[test]
+fn one_command_goes_on_with_a_new_worker() {
+    let project = project("def test_a(): step()\ndef test_b(): crash()\ndef test_c(): step()\n");
+    let (_, said) = project.test("-- pytest -n 1");
+    assert!(
+        said.contains("2 passing, 1 failing") && said.contains("test_b: it killed its worker"),
+        "{said}"
+    );
+}
+
+#[test]
 fn an_output_folder_outside_does_not_move_the_rootdir() {
     let project = project("def test_a(): step()\n");
     project.run(&format!("mkdir ../out; {PYTEST} --tracesift --tracesift-output ../out"));

@@ -28,7 +28,7 @@ _MANAGED = "TRACESIFT_SCRATCH"
 # It runs the tests in a copy of this folder. An editable install may still import from there.
 _ORIGINAL = "TRACESIFT_ORIGINAL"
 _OUTPUT = "--tracesift-output"
-_WRITER = "tracesift_writer"
+_WRITER, _DONE = "tracesift_writer", "tracesift_done"
 # A test that passed where it was meant to fail has shown no fault.
 _UNEXPECTED_PASSES = ("[XPASS(strict)]", "Failed: Unexpected success")
 _TIMED_OUT = "timed out"
@@ -104,17 +104,18 @@ def pytest_configure(config: pytest.Config) -> None:
         raise pytest.UsageError("--tracesift-max-events must be at least 1")
     if hasattr(config, "workerinput"):
         writer = Writer(*map(Path, config.workerinput[_WRITER]))
+        done = config.workerinput[_DONE]
     else:
         session = Session(config)
         config.pluginmanager.register(session)
-        writer = session.writer
-    config.pluginmanager.register(Recording(config, writer))
+        writer, done = session.writer, session.done
+    config.pluginmanager.register(Recording(config, writer, set(done)))
 
 
 class Recording:
     """Traces the set-up, call and tear-down of each attempt at a test, as one labelled run."""
 
-    def __init__(self, config: pytest.Config, writer: Writer) -> None:
+    def __init__(self, config: pytest.Config, writer: Writer, done: set[str]) -> None:
         self._writer, self._timeout = writer, config.getoption("tracesift_timeout")
         self._journal = Journal(writer.scratch, config.getoption("tracesift_max_events"))
         config.add_cleanup(self._journal.close)
@@ -124,7 +125,7 @@ class Recording:
         config.add_cleanup(self._tracer.close)
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=self._leave_to_parent)
-        self._done = {entry.get("test") for entry in writer.ledger()}
+        self._done = done
         self._numbers: dict[str, int] = {}
         self._attempts: Counter[str] = Counter()
         self._test: Test | None = None
@@ -141,8 +142,7 @@ class Recording:
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
         self._numbers = {item.nodeid: number for number, item in enumerate(items, 1)}
         self._writer.note(collected=len(items))
-        if _MANAGED in os.environ:
-            items[:] = [item for item in items if item.nodeid not in self._done]
+        items[:] = [item for item in items if item.nodeid not in self._done]
 
     def _traced(self) -> Iterator[None]:
         with _time_limit(self._timeout):
@@ -239,6 +239,8 @@ class Session:
             self._folder = Folder(here / self._name, self._name, overwrite=overwrite)
             config.add_cleanup(self._folder.close)
             self.writer = Writer(self._folder.target, self._folder.scratch, config.rootpath)
+        # By earlier sessions. A worker that replaces a dead one must collect what that one did.
+        self.done = [entry["test"] for entry in self.writer.ledger() if "test" in entry]
 
     def _keep_unfinished(self, name: str | None, reason: str) -> None:
         for test, events in unfinished(self.writer.scratch, name):
@@ -251,6 +253,7 @@ class Session:
     def pytest_configure_node(self, node: Any) -> None:
         folders = (self.writer.target, self.writer.scratch, self.writer.root)
         node.workerinput[_WRITER] = [str(folder) for folder in folders]
+        node.workerinput[_DONE] = self.done
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
@@ -261,7 +264,7 @@ class Session:
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         # This is how xdist reports the test that a worker died in.
         if report.when not in ("setup", "call", "teardown"):
-            self._keep_unfinished(report.nodeid, report.longreprtext)
+            self._keep_unfinished(report.nodeid, "it killed its worker")
 
     def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
         # pytest stops for --maxfail and for errors of collection with subclasses of this one.

@@ -52,7 +52,7 @@ fn prepare(steps: &mut Steps, command: &[String]) -> Result<Suite> {
             steps.run(&steps.command(["./configure"]).with(&steps.request.definitions))?;
             steps.run(&steps.command(["make", &format!("-j{}", processors())]))?;
         }
-        steps.command(["make", "--keep-going", target])
+        steps.command(["make", "--keep-going", target]).with(&steps.request.definitions)
     } else {
         steps.command(command.iter().map(|word| steps.workspace.argument(word)))
     };

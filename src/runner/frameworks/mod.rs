@@ -13,7 +13,8 @@ use std::ffi::OsString;
 use anyhow::Result;
 
 use super::execution::{Execution, Runner};
-use super::native::chunks::{Process, VARIABLE};
+use super::native::chunks::VARIABLE;
+use super::native::recorded::Process;
 use super::process::Launch;
 use super::split::case_name;
 use super::test::{Oracle, Rules, Test};

@@ -9,7 +9,7 @@ use std::time::SystemTime;
 
 use tempfile::TempDir;
 
-use crate::runner::process::Launch;
+use super::recorded::{Ending, Hook, Module, NamedRun, Process, RawEvent, Threads};
 
 /// The environment variable that tells the runtime where the file is.
 pub const VARIABLE: &str = "TRACESIFT_EVENTS";
@@ -45,75 +45,6 @@ const BEGAN: usize = 9;
 const ENDED: usize = 10;
 
 type Chunk = [u8; CHUNK_BYTES];
-
-/// What a hook of the runtime saw.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Hook {
-    Enter,
-    Exit,
-    Block,
-}
-
-/// One call of a hook.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct RawEvent {
-    pub hook: Hook,
-    /// A key of [`Recording::modules`].
-    pub module: u32,
-    /// An address of the module's ELF file: in a function, or where a block's hook returns.
-    pub address: u32,
-    /// The thread's previous event came from the same stack frame.
-    pub same_frame: bool,
-}
-
-/// How the program said that a run ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ending {
-    Unsaid,
-    Passed,
-    Failed,
-    Skipped,
-    /// The next run began first.
-    LeftOpen,
-    SeeOutput,
-}
-
-pub struct NamedRun {
-    pub name: String,
-    pub ending: Ending,
-    pub is_unity: bool,
-    /// A key of [`Recording::processes`].
-    pub process: u32,
-}
-
-/// A process with no recorded ancestor. It is the run of its family's events outside named runs.
-#[derive(Default)]
-pub struct Process {
-    pub chunk: u32,
-    /// None if it did not exit, or could not tell.
-    pub status: Option<i32>,
-    /// These only order the processes. One that did not exit has ended at 0.
-    pub began: u32,
-    pub ended: u32,
-    /// These two are known if the file was made `by_process`.
-    pub program: PathBuf,
-    pub launch: Option<Launch>,
-}
-
-/// A program or shared library, as it was when it ran.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Module {
-    pub path: PathBuf,
-    pub inode: u32,
-    pub written: u32,
-}
-
-/// The events of a run: the chunks of each thread, in order of the threads' first events.
-pub struct Threads {
-    pub chunks: BTreeMap<u32, Vec<u32>>,
-    /// Its last events did not fit.
-    pub cut: bool,
-}
 
 /// The file for one execution of a test.
 pub struct EventFile {
@@ -230,23 +161,6 @@ impl EventFile {
         }
         let (began, full) = (self.began, last_chunk >= CAPACITY);
         Ok(Recording { source: self.into(), began, named, processes, modules, events, full })
-    }
-}
-
-impl Process {
-    fn describe(&mut self, parts: &[Vec<u8>]) {
-        let parts: Vec<_> = parts.iter().map(|part| String::from_utf8_lossy(part)).collect();
-        if let [program, folder, words, environment, ..] = &parts[..] {
-            self.program = (&**program).into();
-            let launch = Launch::new(words.split_terminator('\0')).within(&**folder);
-            self.launch = Some(launch.with_entries(environment));
-        }
-    }
-
-    pub fn program_name(&self) -> &str {
-        let name = self.program.file_name().and_then(|name| name.to_str()).unwrap_or_default();
-        // Libtool runs a program under this name.
-        name.strip_prefix("lt-").unwrap_or(name)
     }
 }
 

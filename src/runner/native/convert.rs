@@ -6,10 +6,11 @@ use flate2::write::GzEncoder;
 use foldhash::fast::RandomState;
 use indexmap::map::{Entry, IndexMap};
 
-use super::chunks::{Hook, RawEvent, Recording, Threads};
+use super::chunks::Recording;
 use super::frames::{self, Step};
 use super::program::Explainer;
 use super::programs::Modules;
+use super::recorded::{Hook, RawEvent, Threads};
 use crate::read::write_text;
 use crate::runner::failure::Failure;
 use crate::trace::limits::PastLimit;

@@ -5,7 +5,7 @@
 
 use std::iter::Peekable;
 
-use super::chunks::Hook;
+use super::recorded::Hook;
 use crate::trace::limits::PastLimit;
 use crate::trace::{Builder, Name};
 

@@ -8,3 +8,4 @@ pub mod convert;
 mod frames;
 mod program;
 pub mod programs;
+pub mod recorded;

@@ -7,8 +7,9 @@ use anyhow::{Context, Result};
 use foldhash::HashMap;
 use itertools::Itertools;
 
-use super::chunks::{Module, Process, Recording};
+use super::chunks::Recording;
 use super::program::Program;
+use super::recorded::{Module, Process};
 use crate::runner::Paths;
 
 #[derive(Default)]

@@ -11,7 +11,7 @@ use itertools::Itertools;
 
 use super::execution::{Execution, Runner};
 use super::frameworks::{self, unity};
-use super::native::chunks::{Ending, NamedRun, Process};
+use super::native::recorded::{Ending, NamedRun, Process};
 use super::tally::{Tally, Trouble};
 use super::test::{Split, Test, Verdict};
 

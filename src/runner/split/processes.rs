@@ -11,7 +11,7 @@ use itertools::Itertools;
 use super::report::{self, Case};
 use super::{Piece, printed};
 use crate::runner::execution::Execution;
-use crate::runner::native::chunks::Process;
+use crate::runner::native::recorded::Process;
 use crate::runner::process::Launch;
 use crate::runner::regex;
 use crate::runner::test::{Split, Test, Verdict};
