@@ -20,7 +20,7 @@ BOARD := $(wildcard firmware/board/*) ../probes/tracesift_mote.h
 .DELETE_ON_ERROR:
 
 all: firmware programs
-record: record-firmware record-programs
+record: record-firmware record-programs $(RECORDED)/greenhouse.log.gz
 	(gcc -dumpmachine; gcc -dumpfullversion; avr-gcc -dumpversion) > $(RECORDED)/compilers.txt
 
 firmware: $(foreach name,$(FIRMWARE),$(addprefix $(BUILD)/$(name)/,buggy.elf fixed.elf simulate))
@@ -51,6 +51,9 @@ $(RECORDED)/%.txt.gz: $(BUILD)/%/simulate $(BUILD)/%/buggy.elf
 # A point's name is the comment beside its number in the firmware.
 $(RECORDED)/%.names.csv: firmware/%/mote.c
 	(echo point,name; sed -nE 's|^ +[A-Z_]+ = ([0-9]+), +/\* (.*) \*/$$|\1,\2|p' $<) > $@
+
+$(RECORDED)/greenhouse.log.gz: greenhouse/simulate.py
+	python3 $< 1 | gzip -9n > $@
 
 programs: $(foreach name,$(PROGRAMS),$(BUILD)/$(name)/program)
 record-programs: $(PROGRAMS:%=$(RECORDED)/%.trace.zst)

@@ -69,6 +69,8 @@ fn bundles(bytes: &[u8]) {
     if analysis.state().view.is_of_anomalies() {
         let anomalies = analysis.anomalies().expect("it has a result");
         let _ = (anomalies.timeline(10), anomalies.map());
+        let (log, line) = (analysis.browse(), analysis.state().selection.line);
+        let _ = (log.lines(0, 50, line), log.timeline(10), log.contrast(), log.sides(None));
     } else if let Ok(Some(suspect)) = analysis.suspect() {
         let _ = analysis.comparison(&suspect, None, 10);
     }
@@ -77,7 +79,8 @@ fn bundles(bytes: &[u8]) {
 /// Writes first inputs for `link` and `bundle`, from the traces in `folders`.
 fn write_seeds(work: &str, folders: &str) -> std::io::Result<()> {
     use View::*;
-    let mut views = [Suspects, Anomalies, Backtrace, Boost, Graph, Classifier].into_iter().cycle();
+    let mut views =
+        [Suspects, Anomalies, Backtrace, Boost, Graph, Classifier, Log].into_iter().cycle();
     let mut files = Vec::new();
     for folder in folders.split(' ') {
         for entry in std::fs::read_dir(folder)? {

@@ -61,6 +61,11 @@ pub fn suggestion<'a>(asked: &str, known: impl Iterator<Item = &'a str>) -> Stri
     }
 }
 
+/// A node's name, where a bare number would not say what it is.
+pub fn node(name: &str) -> String {
+    if name.bytes().all(|it| it.is_ascii_digit()) { format!("node {name}") } else { name.into() }
+}
+
 /// The last part of a path from any system.
 pub fn file_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)

@@ -40,6 +40,16 @@ pub struct ListedVerdict {
     pub has_spread: bool,
 }
 
+/// One of the times that a finding happened.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[ts(export)]
+pub struct FindingOccurrence {
+    /// Which of them it is, from 0.
+    pub index: usize,
+    pub count: usize,
+    pub line: u64,
+}
+
 /// The group that a verdict on a segment is now about: the one with its very events, or else the one
 /// that holds its occurrence, or else the one whose templates have taken their place.
 pub(super) fn group_of(anomalies: &Anomalies, verdict: &Verdict, trace: &Trace) -> Option<usize> {
@@ -71,6 +81,28 @@ impl Analysis<'_> {
 
     pub fn health(&self) -> Result<Health> {
         Ok(Findings::health(self.findings()?, &self.trace, self.anomalies()?))
+    }
+
+    /// The finding that is, or is about, this subject.
+    pub fn finding(&self, subject: Subject) -> Result<Option<&Finding>> {
+        Ok(self.findings()?.iter().find(|finding| match subject {
+            Subject::Finding(id) => finding.id == id,
+            Subject::Group(id) => finding.group == Some(id),
+        }))
+    }
+
+    /// A finding's occurrence so many steps on from the one nearest to a line. The first follows the last.
+    pub fn occurrence(
+        &self,
+        finding: u32,
+        line: u64,
+        step: i32,
+    ) -> Result<Option<FindingOccurrence>> {
+        let lines = self.occurrences(finding)?;
+        Ok(lines.iter().position_min_by_key(|it| it.abs_diff(line)).map(|nearest| {
+            let index = (nearest as i64 + i64::from(step)).rem_euclid(lines.len() as i64) as usize;
+            FindingOccurrence { index, count: lines.len(), line: lines[index] }
+        }))
     }
 
     /// The line of each time that a finding happened in its file.

@@ -74,7 +74,7 @@ pub fn load(inputs: Vec<Input>, options: &read::Options, progress: Progress) -> 
         {
             let used = "so they count once";
             warnings.push(format!("The runs of {} are given twice, {used}.", input.name));
-            bundle.trace = keep_baselines(bundle.trace)?;
+            bundle.trace = keep_runs(bundle.trace, |run| run.baseline)?;
             if bundle.trace.runs.is_empty() || files.inputs.iter().any(|file| file.baseline) {
                 continue;
             }
@@ -219,14 +219,14 @@ pub fn renumbered(changes: &[LabelChange], old: &Trace, new: &Trace) -> Vec<Labe
     changes.iter().filter_map(moved).collect()
 }
 
-/// Leaves the baseline's runs, with the events and sources that they use.
-fn keep_baselines(mut trace: Trace) -> Result<Trace> {
+/// Leaves some of the runs, with the events and sources that they use.
+pub(super) fn keep_runs(mut trace: Trace, is_kept: impl Fn(&Run) -> bool) -> Result<Trace> {
     fn used<T: Clone>(items: &[T], places: Vec<&mut usize>) -> Vec<T> {
         let mut kept = IndexSet::<usize, RandomState>::default();
         places.into_iter().for_each(|place| *place = kept.insert_full(*place).0);
         kept.into_iter().map(|place| items[place].clone()).collect()
     }
-    trace.runs.retain(|run| run.baseline);
+    trace.runs.retain(is_kept);
     trace.bodies = used(&trace.bodies, trace.runs.iter_mut().map(|it| &mut it.body).collect());
     trace.sources = used(&trace.sources, trace.runs.iter_mut().map(|it| &mut it.source).collect());
     Ok(trace.with_views().map_err(read::Error::from)?)
@@ -260,7 +260,7 @@ fn joined(mut traces: Vec<Trace>) -> Result<Trace> {
 
 fn suited_state(trace: &Trace, options: &read::Options) -> State {
     const FIRST_EVENTS: usize = 100;
-    let labelled = trace.runs.iter().any(|run| run.label.is_some() && !run.baseline);
+    let labels = trace.runs.iter().filter(|run| !run.baseline).filter_map(|run| run.label);
     // Several runs of calls or lines are tests that lack their labels, and not a device's stream.
     let is_test = |run: &&Run| {
         let is_code = |event| match event {
@@ -269,10 +269,12 @@ fn suited_state(trace: &Trace, options: &read::Options) -> State {
         };
         !run.baseline && !run.cut_ends && trace.events(run).iter().take(FIRST_EVENTS).any(is_code)
     };
-    let view = match (labelled, trace.runs.iter().filter(is_test).nth(1)) {
-        (true, _) => View::Suspects,
-        (false, Some(_)) => View::Runs,
-        (false, None) => View::Anomalies,
+    let view = match (labels.unique().count(), trace.runs.iter().filter(is_test).nth(1)) {
+        // A simulator labels its log, and one label leaves nothing to contrast.
+        (0 | 1, _) if super::browse::is_log(trace) => View::Log,
+        (1.., _) => View::Suspects,
+        (0, Some(_)) => View::Runs,
+        (0, None) => View::Anomalies,
     };
     let mut state = State { title: title(trace), view, ..State::default() };
     state.settings.read = options.clone();

@@ -5,6 +5,7 @@
 //! is what a [`bundle`] or a [`link`] stores.
 
 mod anomalies;
+pub mod browse;
 pub mod bundle;
 pub mod capture_set;
 mod disclosure;
@@ -18,6 +19,7 @@ mod outcome;
 mod overlap;
 mod overview;
 pub mod report;
+mod selection;
 mod state;
 
 use std::cell::{OnceCell, RefCell};
@@ -26,7 +28,7 @@ pub use anomalies::Review;
 pub use disclosure::{Texts, texts_in};
 pub use dropped::Dropped;
 pub use faults::{Backtrace, Classifier};
-pub use findings::{ListedVerdict, Subject};
+pub use findings::{FindingOccurrence, ListedVerdict, Subject};
 pub use listing::{Compared, ListedLine, Listing};
 pub use load::{Loaded, load, renumbered};
 pub use outcome::Outcome;
@@ -78,6 +80,7 @@ pub struct Analysis<'p> {
     faults: FaultResults,
     anomalies: OnceCell<Anomalies>,
     findings: FindingResults,
+    lines: browse::Kept,
 }
 
 /// Each rests on the one before it.
@@ -104,10 +107,10 @@ struct FaultResults {
 impl<'p> Analysis<'p> {
     /// Checks the settings. Nothing is computed until it is asked for.
     pub fn new(trace: Trace, state: State, progress: Progress<'p>) -> Result<Self> {
-        let (trace, (faults, anomalies, findings)) =
+        let (trace, (faults, anomalies, findings, lines)) =
             (crate::read::adopt(trace)?, Default::default());
         let mut analysis =
-            Self { trace, state: State::default(), progress, faults, anomalies, findings };
+            Self { trace, state: State::default(), progress, faults, anomalies, findings, lines };
         analysis.set_state(state)?;
         Ok(analysis)
     }
@@ -152,6 +155,7 @@ impl<'p> Analysis<'p> {
         if old.anomalies != new.anomalies {
             self.anomalies.take();
             self.findings.stories.take();
+            self.lines.occurrences.take();
             self.findings.ranked.take();
         }
         if self.state.verdicts != state.verdicts {

@@ -43,7 +43,7 @@ impl Analysis<'_> {
                 classifier.predictions.runs.truncate(most);
                 Outcome::Classifier(classifier)
             }
-            View::Anomalies | View::Map | View::Events => {
+            View::Anomalies | View::Map | View::Events | View::Log | View::Sides => {
                 Outcome::Anomalies(self.review(limit)?.into())
             }
         })

@@ -26,6 +26,12 @@ pub struct Overview {
     pub bad_frames: u64,
     pub has_times: bool,
     pub has_raw_lines: bool,
+    /// It is of messages, and not of trace points.
+    pub is_log: bool,
+    /// It has lines to read, which a file of trace points has too.
+    pub has_lines: bool,
+    /// The files that the baselines were read from.
+    pub baselines: Vec<String>,
     /// What was skipped or mended, and why.
     pub warnings: Vec<String>,
 }
@@ -90,6 +96,7 @@ impl Analysis<'_> {
         }
         text += &format!(", {}", counted(events, "event"));
 
+        let baselines = trace.runs.iter().filter(|run| run.baseline);
         Overview {
             text,
             runs,
@@ -100,6 +107,12 @@ impl Analysis<'_> {
             bad_frames: trace.sources.iter().fold(0, |sum, it| it.bad_frames.saturating_add(sum)),
             has_times: trace.runs.iter().any(|run| !run.times.is_empty()),
             has_raw_lines: trace.sources.iter().any(|source| !source.raw.is_empty()),
+            is_log: super::browse::is_log(trace),
+            has_lines: trace.logs().any(|log| !log.run.baseline),
+            baselines: baselines
+                .map(|run| trace.sources[run.source].name.clone())
+                .unique()
+                .collect(),
             warnings: self.reading_warnings(),
         }
     }

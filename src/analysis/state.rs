@@ -4,12 +4,13 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::Result;
+use super::browse::{LogFilter, Plotted};
 use crate::anomalies::AnomalySettings;
 use crate::faults::behavior::BoostSettings;
 use crate::faults::suspects::{SuspectId, SuspectSettings};
 use crate::read;
 use crate::trace::Label;
-use crate::verdicts::{self, Verdict};
+use crate::verdicts::{self, Spot, Verdict};
 
 /// What the user has chosen, judged and is looking at.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
@@ -40,12 +41,16 @@ pub enum View {
     Anomalies,
     Map,
     Events,
+    /// The findings, beside the lines.
+    Log,
+    /// A good boot or a baseline beside a bad one.
+    Sides,
 }
 
 impl View {
     /// Whether it rests on segments and verdicts, and not on the runs' labels.
     pub fn is_of_anomalies(self) -> bool {
-        matches!(self, Self::Anomalies | Self::Map | Self::Events)
+        matches!(self, Self::Anomalies | Self::Map | Self::Events | Self::Log | Self::Sides)
     }
 }
 
@@ -61,6 +66,32 @@ pub struct Selection {
     pub segment_group: Option<usize>,
     /// Which of that group's segments, from 0.
     pub occurrence: usize,
+    /// The id of a finding.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub finding: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub line: Option<Spot>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub filter: Option<LogFilter>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub plots: Option<Vec<Plotted>>,
+    /// A line of the bad boot, and one of the good boot that it is shown beside.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub sides: Option<[Spot; 2]>,
+}
+
+impl Selection {
+    /// Every line that it names.
+    pub(super) fn spots_mut(&mut self) -> impl Iterator<Item = &mut Spot> {
+        let filtered = self.filter.iter_mut().flat_map(LogFilter::spots_mut);
+        let plotted = self.plots.iter_mut().flatten().flat_map(Plotted::spots_mut);
+        self.line.iter_mut().chain(filtered).chain(plotted).chain(self.sides.iter_mut().flatten())
+    }
 }
 
 /// The settings of every analysis.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::Segmenting;
-use crate::verdicts::Answer;
+use crate::verdicts::{Answer, Spot};
 
 /// What was found before any verdict.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -105,6 +105,8 @@ pub struct GroupQuery {
     /// Keeps groups whose events or note hold this text, in any letter case. An event's whole name
     /// matches only that event, so that `2` does not find `12`.
     pub filter: String,
+    /// Also keeps the groups that the node with this number has.
+    pub node: Option<usize>,
     pub offset: usize,
     pub limit: Option<usize>,
     /// Lists only each group's first few segment numbers and events.
@@ -194,9 +196,15 @@ pub struct Occurrence {
     pub run: String,
     pub node: Option<String>,
     pub time: Option<i64>,
+    /// That time as its log wrote it.
+    pub written_time: Option<String>,
     pub line: Option<u64>,
+    /// Its most surprising line.
+    pub flagged: Option<Spot>,
     /// Its lines and a few on either side. Empty where the source's lines were not kept.
     pub raw: Vec<RawLine>,
+    /// Of a long segment, how many lines come before and after those.
+    pub omitted_lines: (usize, usize),
 }
 
 /// A line as the device printed it.

@@ -113,7 +113,7 @@ impl Args {
         let names = names.transpose()?;
         let earlier = self.verdicts.as_deref().map(sharing::read).transpose()?;
         let choose = |state: &mut State| {
-            state.view = View::Anomalies;
+            state.view = if state.view == View::Log { View::Log } else { View::Anomalies };
             state.verdicts.extend(earlier.iter().flat_map(|it| it.state.verdicts.clone()));
             let settings = &mut state.settings.anomalies;
             settings.ignore.extend_from_slice(&self.ignore);

@@ -43,10 +43,15 @@ impl Input {
 
     /// What it gives if it is called like a table of names for trace points, and reads as one.
     pub fn point_names(&self) -> Option<PointNames> {
-        let is_called_so = has_ending(&self.name, &["csv", "tsv"])
-            || file_name(&self.name).to_lowercase().contains("names");
-        (is_called_so && !self.baseline && matches!(self.role(), Role::Text | Role::Other))
-            .then(|| self.read_as_names().ok())?
+        (self.is_called_like_names()
+            && !self.baseline
+            && matches!(self.role(), Role::Text | Role::Other))
+        .then(|| self.read_as_names().ok())?
+    }
+
+    fn is_called_like_names(&self) -> bool {
+        has_ending(&self.name, &["csv", "tsv"])
+            || file_name(&self.name).to_lowercase().contains("names")
     }
 
     pub fn read_as_names(&self) -> Result<PointNames, Error> {
@@ -70,6 +75,12 @@ impl Input {
         let context = Context { name: &self.name, alone: true, companion: None };
         Some(match file::read(head, context, &Choices::default()).ok()? {
             Found::Runs(runs) if runs.is_log() && table::recognises(head) => Role::Labels,
+            // Rising numbers before their names look like a log's times.
+            Found::Runs(runs)
+                if runs.is_log() && self.is_called_like_names() && point_names(head).is_ok() =>
+            {
+                Role::Text
+            }
             Found::Runs(runs) if !runs.is_any_text => Role::Trace,
             Found::Runs(_) if !is_project_file(&self.name) => Role::Text,
             Found::Zip(_) => Role::Trace,

@@ -2,8 +2,7 @@
 
 use wasm_bindgen::prelude::*;
 
-use super::{Engine, Js, from_js, to_js};
-use crate::analysis::Subject;
+use super::{Engine, Js, to_js};
 use crate::anomalies::{Anomalies, GroupQuery};
 
 impl Engine {
@@ -27,6 +26,7 @@ impl Engine {
     #[wasm_bindgen(unchecked_return_type = "T.GroupPage")]
     pub fn groups(&self, filter: String, offset: usize, limit: usize) -> Js {
         to_js(self.anomalies()?.groups(&GroupQuery {
+            node: self.anomalies()?.node_named(self.analysis()?.trace(), &filter),
             filter,
             offset,
             limit: Some(limit),
@@ -49,23 +49,9 @@ impl Engine {
         to_js(self.anomalies()?.detail(self.analysis()?.trace(), id, occurrence))
     }
 
-    #[wasm_bindgen(unchecked_return_type = "T.Verdict | null")]
-    pub fn verdict(
-        &self,
-        id: usize,
-        #[wasm_bindgen(unchecked_param_type = "T.Answer | null")] answer: JsValue,
-        note: &str,
-    ) -> Js {
-        to_js(self.analysis()?.verdict(Subject::Group(id), from_js(answer)?, note)?)
-    }
-
-    #[wasm_bindgen(js_name = subjectOf)]
-    pub fn subject_of(
-        &self,
-        #[wasm_bindgen(unchecked_param_type = "T.Verdict")] verdict: JsValue,
-    ) -> Js<Option<usize>> {
-        let subject = self.analysis()?.subject_of(&from_js(verdict)?)?;
-        Ok(if let Some(Subject::Group(id)) = subject { Some(id) } else { None })
+    #[wasm_bindgen(js_name = segmentTime)]
+    pub fn segment_time(&self, segment: usize) -> Js<Option<String>> {
+        Ok(self.anomalies()?.written_time(self.analysis()?.trace(), segment))
     }
 
     #[wasm_bindgen(js_name = sharedByBugs, unchecked_return_type = "T.Suspect[]")]

@@ -6,7 +6,9 @@
 mod anomalies;
 mod blob;
 mod faults;
+mod findings;
 mod instant;
+mod log;
 mod progress;
 
 use serde::Serialize;
@@ -84,7 +86,12 @@ impl Engine {
         if let Some(old) = self.analysis.as_ref().filter(|_| !state.settings.labels.is_empty()) {
             state.settings.labels = renumbered(&state.settings.labels, old.trace(), &loaded.trace);
         }
-        let analysis = self.analysis.insert(Analysis::new(loaded.trace, state, progress::POST)?);
+        let mut analysis = Analysis::new(loaded.trace, state, progress::POST)?;
+        if let Some(old) = &self.analysis {
+            let selection = analysis.carried(old, analysis.state().selection.clone())?;
+            analysis.set_state(State { selection, ..analysis.state().clone() })?;
+        }
+        let analysis = self.analysis.insert(analysis);
         to_js(Opened {
             state: analysis.state(),
             overview: analysis.overview(),

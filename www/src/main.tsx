@@ -14,6 +14,8 @@ import "./styles/layout.css";
 import "./styles/rows.css";
 import "./styles/faults.css";
 import "./styles/anomalies.css";
+import "./styles/log.css";
+import "./styles/charts.css";
 import "./styles/capture.css";
 
 const LISTING_PATIENCE_MS = 2000;

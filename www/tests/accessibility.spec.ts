@@ -48,6 +48,15 @@ for (const colorScheme of ["light", "dark"]) {
       await button(page, tab).click();
       await check(page, tab);
     }
+    await button(page, "tracesift").click();
+    await page.locator(".card", { hasText: "controller" }).click();
+    await page.getByRole("option").filter({ hasText: "medium value" }).click();
+    await page.keyboard.type("b");
+    await checkDialog(page, "Verdicts");
+    for (const name of ["Log", "Templates", "Bad beside good"]) {
+      await button(page, name).click();
+      await check(page, name);
+    }
   });
 }
 

@@ -65,11 +65,11 @@ test("several workers give the precision boost that one does", async ({ page }) 
 
 test("every sample opens in one click and says what its bug is", async ({ page }) => {
   await page.goto("./");
-  await expect(page.locator(".card")).toHaveCount(5);
+  await expect(page.locator(".card")).toHaveCount(6);
   for (const [index, card] of (await page.locator(".card").all()).entries()) {
     await card.click();
     await expect(page.getByText("The bug:")).toBeVisible();
-    await expect(page.locator(".evidence")).toContainText(/\d/);
+    await expect(page.locator(".evidence, .sentence")).toContainText(/\d/);
     await page.goBack();
     await expect(recent(page)).toHaveCount(index + 1);
   }

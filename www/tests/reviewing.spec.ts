@@ -1,5 +1,6 @@
 import { expect, test } from "@playwright/test";
 import {
+  GREENHOUSE,
   MOTE,
   SUITE,
   button,
@@ -63,11 +64,11 @@ test("a dialog shows its own errors, and the page shows the method", async ({ pa
 
 test("on a phone no view scrolls sideways, and the search can be used", async ({ page }) => {
   await page.setViewportSize({ width: 375, height: 700 });
-  for (const file of [MOTE, SUITE]) {
+  for (const file of [MOTE, SUITE, GREENHOUSE]) {
     await openFiles(page, file);
     await expect(rows(page).first()).toBeVisible();
     expect((await page.getByLabel("Search").boundingBox()).width).toBeGreaterThan(120);
-    expect((await page.locator(".detail").boundingBox()).width).toBeGreaterThan(340);
+    expect((await page.locator(".detail, .reading").boundingBox()).width).toBeGreaterThan(340);
     for (const tab of await page.locator(".tabs button[title]").all()) {
       await tab.click();
       await settled(page);

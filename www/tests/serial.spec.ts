@@ -10,6 +10,8 @@ import {
   downloaded,
   json,
   judge,
+  lines,
+  selectedLine,
   result,
   rows,
   saved,
@@ -172,6 +174,69 @@ test.describe("with a stand-in port", () => {
     await expect.poll(async () => (await signals())[0]).toEqual(pulse);
     await button(page, "Stop").click();
     await expect(page.locator(".port")).toHaveText([/stopped/, /stopped/]);
+  });
+
+  const pumping = (from, to, odd = {}) =>
+    Array.from({ length: to - from }, (_, at) => from + at)
+      .flatMap((round) =>
+        ["wake", odd[round] ?? "valve moves", "sleep"].map(
+          (words, step) => `I (${round * 1000 + step}) pump: ${words}\n`,
+        ),
+      )
+      .join("");
+
+  test("the log follows a device until it is scrolled, and a crash is announced", async ({
+    page,
+  }) => {
+    await connect(page);
+    await expect(page.getByText("receiving")).toBeVisible();
+    await print(page, 0, pumping(1, 60));
+    const line = (text) => lines(page).filter({ hasText: text });
+    await expect(line("(59002)")).toBeInViewport();
+    await page.getByRole("grid").hover();
+    await page.mouse.wheel(0, -200);
+    await expect(button(page, "Follow")).toHaveAttribute("aria-pressed", "false");
+    // A test's browser takes no tab for hidden.
+    await page.evaluate(() =>
+      Object.defineProperty(document, "hidden", { value: true, configurable: true }),
+    );
+    await print(page, 0, `${pumping(60, 120)}Guru Meditation Error: Core 0 panic'ed\n`);
+    await expect(page).toHaveTitle(/^⚠ New crash/);
+    await expect(line("(54000)")).toBeInViewport();
+    await expect(selectedLine(page)).toBeHidden();
+    await page.evaluate(
+      () => (delete document.hidden, document.dispatchEvent(new Event("visibilitychange"))),
+    );
+    await expect(page).toHaveTitle(/^Capture/);
+    await button(page, "Follow").click();
+    await expect(line("Guru")).toBeInViewport();
+    await button(page, "Show the finding").click();
+    await expect(selectedLine(page)).toContainText("Guru");
+  });
+
+  test("verdicts, notes and the selection outlast a change of the cut", async ({ page }) => {
+    await connect(page);
+    await expect(page.getByText("receiving")).toBeVisible();
+    await print(page, 0, pumping(1, 60, { 20: "valve failed", 30: "valve is slow" }));
+    await rows(page).filter({ hasText: "valve failed" }).first().click();
+    await expect(page.locator(".sentence")).toContainText("valve failed");
+    await page.keyboard.type("eloose wire\n");
+    await button(page, "Anomalies").click();
+    await rows(page).filter({ hasText: "is slow" }).click();
+    await expect(page.locator(".raw .focus")).toContainText("is slow");
+    await page.keyboard.type("etoo cold\n");
+    const cut = await page.locator(".side-head.plain").innerText();
+
+    await print(page, 0, pumping(60, 960).replaceAll("pump: sleep", "link: all is well"));
+    await expect(page.locator(".counters")).toContainText("2,877 events");
+    await settled(page);
+    const way = (text) => text.match(/each .*?\./)[0];
+    expect(way(await page.locator(".side-head.plain").innerText())).not.toBe(way(cut));
+    await expect(page.locator(".raw :is(.focus, .inside)", { hasText: "is slow" })).toHaveCount(1);
+    await expect(page.getByLabel("Note", { exact: true })).toHaveValue(/too cold/);
+    await button(page, "Log").click();
+    await expect(page.locator(".sentence")).toContainText("valve failed");
+    await expect(page.getByLabel("Note", { exact: true })).toHaveValue(/loose wire/);
   });
 
   test("garbage suggests another baud rate", async ({ page }) => {

@@ -186,7 +186,7 @@ test("Share lists the text that will go, and raw lines only once they are ticked
   await button(page, "Share").click();
   const shared = page.getByRole("group", { name: "The shared text" });
   await expect(shared).toContainText(/cellar\.log.*pump: level/s);
-  await page.getByLabel("Search the shared text").fill("7299");
+  await page.getByLabel("Search the shared text").fill("(2995)");
   await expect(shared).toContainText("No text in it holds that");
   await page.getByLabel("Include raw log lines").check();
   await expect(shared).toContainText("I (2995) pump: level 7299");

@@ -2,7 +2,7 @@ import { type Page, expect } from "@playwright/test";
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 export const PORT = Number(process.env.TEST_PORT ?? 8417);
@@ -10,6 +10,7 @@ export const ADDRESS = `http://127.0.0.1:${PORT}/dist/`;
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const TRACESIFT = process.env.TRACESIFT ?? join(ROOT, "target/debug/tracesift");
 export const MOTE = join(ROOT, "examples/recorded/wrong-ack.txt.gz");
+export const GREENHOUSE = join(ROOT, "examples/recorded/greenhouse.log.gz");
 export const SUITE = join(ROOT, "examples/recorded/semver.trace.zst");
 
 export function onPath(...names: string[]) {
@@ -23,8 +24,18 @@ export function tracesift(...args: string[]) {
   return execFileSync(TRACESIFT, args, { encoding: "utf8", stdio: "pipe", maxBuffer: 1 << 28 });
 }
 
+/** The page knows a file by its name alone, and a link holds no blanks at a line's end. */
+function comparable(key: string, value: unknown) {
+  if (key !== "findings") return value;
+  return (value as { file: string; text: string }[]).map((finding) => ({
+    ...finding,
+    file: basename(finding.file),
+    text: finding.text.trimEnd(),
+  }));
+}
+
 export function json(...args: string[]) {
-  return JSON.parse(tracesift(...args, "--json"));
+  return JSON.parse(tracesift(...args, "--json"), comparable);
 }
 
 export function scratch(name: string, content?: string | Buffer) {
@@ -39,6 +50,14 @@ export function button(page: Page, name: string | RegExp) {
 
 export function rows(page: Page) {
   return page.getByRole("listbox").getByRole("option");
+}
+
+export function lines(page: Page) {
+  return page.getByRole("grid").getByRole("row");
+}
+
+export function selectedLine(page: Page) {
+  return page.getByRole("row", { selected: true });
 }
 
 /**
@@ -88,7 +107,7 @@ export async function result(page: Page) {
   const path = await downloaded(page, "JSON");
   await page.keyboard.press("Escape");
   await expect(page.getByRole("dialog")).toBeHidden();
-  return JSON.parse(readFileSync(path, "utf8"));
+  return JSON.parse(readFileSync(path, "utf8"), comparable);
 }
 
 export async function judge(page: Page, keys: string, tally: string) {

@@ -26,6 +26,7 @@ pub fn redact(texts: &mut Texts, bodies: &[Events], state: &mut State) {
     texts.warnings.iter_mut().for_each(|warnings| redactor.apply(warnings));
     texts.paths.iter_mut().chain([&mut state.title]).for_each(|it| redactor.apply_to_addresses(it));
 
+    state.selection.filter.iter_mut().for_each(|filter| redactor.apply(&mut filter.search));
     let settings = &mut state.settings.anomalies;
     let boundary = match &mut settings.segmenting {
         Segmenting::SplitAfter { event } | Segmenting::SplitBefore { event } => Some(event),

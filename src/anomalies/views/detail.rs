@@ -32,9 +32,9 @@ impl Anomalies {
         let place = telling.iter().find_map(|&pattern| patterns.place(pattern, &groups.events[id]));
         let (events, ordinary) = (&groups.events[id], self.nearest_ordinary(id));
         let other = ordinary.map_or(&[][..], |ordinary| &groups.events[ordinary]);
-        let shown = window(events.len(), place.unwrap_or(0));
+        let shown = window(events.len(), place.unwrap_or(0), MOST_ALIGNED);
         let omitted = (shown.start, events.len() - shown.end);
-        let other = &other[window(other.len(), place.unwrap_or(0))];
+        let other = &other[window(other.len(), place.unwrap_or(0), MOST_ALIGNED)];
         Some(GroupDetail {
             reasons: self.reasons(id, &telling),
             ordinary_count: ordinary.map_or(0, |ordinary| groups.reference()[ordinary] as usize),
@@ -98,6 +98,7 @@ impl Anomalies {
         let at = segments.of_group[group][index] as usize;
         let (segment, run) = (segments.all[at], trace.runs.get(segments.run_of(at))?);
         let (source, node) = (&trace.sources[run.source], segments.nodes[segment.node as usize]);
+        let (flagged, mut omitted_lines) = (self.spot_of_occurrence(trace, group, index), (0, 0));
         let raw = segment.lines().filter(|_| !source.raw.is_empty()).map(|lines| {
             // Other nodes' lines may lie in between, and only the events say which are whose.
             let own: Option<HashSet<u64>> = node.map(|_| {
@@ -116,7 +117,14 @@ impl Anomalies {
                 let text = String::from_utf8_lossy(&bytes[..bytes.len().min(LONGEST_LINE)]).into();
                 Some(RawLine { number, text, inside: inside(number) })
             };
-            shown.take(MOST_LINES).filter_map(line).collect()
+            let shown = shown
+                .take_while(|&it| it <= source.raw.len() as u64)
+                .filter(|&it| it > 0)
+                .collect_vec();
+            let middle = shown.partition_point(|&number| Some(number) < flagged.map(|it| it.line));
+            let kept = window(shown.len(), middle, MOST_LINES);
+            omitted_lines = (kept.start, shown.len() - kept.end);
+            shown[kept].iter().copied().filter_map(line).collect()
         });
         Some(Occurrence {
             index,
@@ -125,14 +133,17 @@ impl Anomalies {
             run: run.name.clone(),
             node: self.capture.node_name(trace, segment.node as usize),
             time: segment.time(),
+            written_time: self.written_time(trace, at + 1),
             line: segment.lines().map(|lines| *lines.start()),
+            flagged,
+            omitted_lines,
             raw: raw.unwrap_or_default(),
         })
     }
 }
 
-/// At most [`MOST_ALIGNED`] of `length` indices, around `middle`.
-fn window(length: usize, middle: usize) -> Range<usize> {
-    let end = (middle + MOST_ALIGNED / 2).max(MOST_ALIGNED).min(length);
-    end.saturating_sub(MOST_ALIGNED)..end
+/// At most `most` of `length` indices, around `middle`.
+fn window(length: usize, middle: usize, most: usize) -> Range<usize> {
+    let end = (middle + most / 2).max(most).min(length);
+    end.saturating_sub(most)..end
 }

@@ -8,8 +8,15 @@ const BRIEF: (usize, usize) = (8, 48);
 impl Anomalies {
     /// A stretch of the ranking, most suspect first.
     pub fn groups(&self, query: &GroupQuery) -> GroupPage {
-        let passing = self.ranking.order.iter().copied().filter(self.filter(query.filter.trim()));
-        let passing: Vec<usize> = passing.collect();
+        let (segments, has_text) = (&self.capture.segments, self.filter(query.filter.trim()));
+        let has_node = |group: usize, node| {
+            segments.of_group[group]
+                .iter()
+                .any(|&it| segments.all[it as usize].node as usize == node)
+        };
+        let passes =
+            |group: &usize| has_text(group) || query.node.is_some_and(|it| has_node(*group, it));
+        let passing: Vec<usize> = self.ranking.order.iter().copied().filter(passes).collect();
         let page = passing.iter().skip(query.offset).take(query.limit.unwrap_or(usize::MAX));
         let groups = page.filter_map(|&id| self.group(id, query.brief)).collect();
         GroupPage { total: passing.len(), groups }

@@ -17,6 +17,26 @@ impl Anomalies {
         self.capture.segments.all.get(segment.checked_sub(1)?)?.group()
     }
 
+    /// The same, and which of that group's segments it is.
+    pub fn occurrence_of(&self, segment: usize) -> Option<(usize, usize)> {
+        let group = self.group_of(segment).filter(|&it| self.ranking.rank(it).is_some())?;
+        let all = &self.capture.segments.of_group[group];
+        Some((group, all.iter().position(|&index| index as usize + 1 == segment)?))
+    }
+
+    /// The time of the segment with this number, as its log wrote it.
+    pub fn written_time(&self, trace: &Trace, segment: usize) -> Option<String> {
+        let Spot { run, line } = self.spot_of(segment)?;
+        crate::read::written_time(&trace.sources[trace.runs[run].source], line)
+    }
+
+    /// The number of the node with this name, in any letter case.
+    pub fn node_named(&self, trace: &Trace, name: &str) -> Option<usize> {
+        let name_of = |node| self.capture.node_name(trace, node).map(|it| crate::words::node(&it));
+        (0..self.capture.segments.nodes.len())
+            .find(|&node| name_of(node).is_some_and(|it| it.eq_ignore_ascii_case(name.trim())))
+    }
+
     /// The number of the segment that holds a line.
     pub fn segment_at(&self, trace: &Trace, Spot { run, line }: Spot) -> Option<usize> {
         let (segments, own) = (&self.capture.segments, trace.runs.get(run)?);
@@ -34,9 +54,14 @@ impl Anomalies {
 
     /// The surprising line of a group's first segment, which is where a verdict on it is tied.
     pub fn spot_of_group(&self, trace: &Trace, id: usize) -> Option<Spot> {
+        self.spot_of_occurrence(trace, id, 0)
+    }
+
+    /// The surprising line of one of a group's segments, counted from 0.
+    pub fn spot_of_occurrence(&self, trace: &Trace, id: usize, occurrence: usize) -> Option<Spot> {
         self.ranking.rank(id)?;
-        let first = self.capture.segments.of_group[id][0] as usize;
-        self.spot_in(trace, first, self.surprise(id, self.telling_patterns(id, 1).pop()))
+        let index = *self.capture.segments.of_group[id].get(occurrence)? as usize;
+        self.spot_in(trace, index, self.surprise(id, self.telling_patterns(id, 1).pop()))
     }
 
     /// The index of the event at which a group shows a pattern or, for something that it lacks,

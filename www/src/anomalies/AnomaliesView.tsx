@@ -1,23 +1,28 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo } from "preact/hooks";
 import { useQuery } from "../engine/query";
-import type { AnomalySummary } from "../generated/types";
+import { Kind } from "../findings/parts";
+import type { AnomalySummary, Finding } from "../generated/types";
+import { Baselines } from "../log/Baselines";
+import { showFinding } from "../log/links";
 import { Await, Scroller, Sentence, Sentences } from "../ui/parts";
 import { Split } from "../ui/Split";
-import { pick } from "../workspace/files";
 import type { Viewer } from "../workspace/workspace";
 import { GroupDetail } from "./GroupDetail";
 import { GroupList } from "./GroupList";
-import { Review } from "./review";
+import { Misfit } from "./Misfit";
+import { SegmentReview } from "./review";
 import { SegmentingControl } from "./SegmentingControl";
 import { Timeline } from "./Timeline";
 
+const LISTED_FINDINGS = 20;
+
 export interface Reviewer extends Viewer {
-  review: Review;
+  review: SegmentReview;
 }
 
 export function AnomaliesView({ workspace }: Viewer): VNode {
-  const review = useMemo(() => new Review(workspace), [workspace]);
+  const review = useMemo(() => new SegmentReview(workspace), [workspace]);
   const answer = useQuery(workspace, (core) => core.summary());
   const unselected = workspace.state.value.selection.segment_group === null;
   // During a capture nothing is selected unasked, since the selected row holds its place.
@@ -33,18 +38,14 @@ export function AnomaliesView({ workspace }: Viewer): VNode {
           {(summary.groups > 0 || !live) && (
             <Findings workspace={workspace} review={review} summary={summary} />
           )}
+          <Misfit workspace={workspace} />
           <div class="side-head plain">
             <span class="grow">
               <Sentence text={summary.text} />{" "}
               <span class="about">A segment is one round of work. Taller bars are odder.</span>
             </span>
             <SegmentingControl workspace={workspace} summary={summary} />
-            <button
-              title="A baseline is a known-good capture, which this one is then scored against"
-              onClick={async () => workspace.addBaseline(await pick("files"))}
-            >
-              Add a baseline
-            </button>
+            <Baselines workspace={workspace} />
           </div>
           {summary.groups === 0 ? (
             <p class="empty">
@@ -72,12 +73,35 @@ export function AnomaliesView({ workspace }: Viewer): VNode {
 }
 
 /** What holds for the stream as a whole. */
-function Findings({ review, summary }: Reviewer & { summary: AnomalySummary }): VNode | null {
+function Findings({
+  workspace,
+  review,
+  summary,
+}: Reviewer & { summary: AnomalySummary }): VNode | null {
   const { shifts, baseline, odd_nodes, warnings, approximations } = summary;
-  if (!baseline && ![shifts, odd_nodes, warnings, approximations].some((list) => list.length))
+  const all = useQuery(workspace, (core) => core.findings(0, LISTED_FINDINGS)).value?.rows ?? [];
+  // A log's findings have a view of their own, and the summary tells these kinds more fully.
+  const isTold = ({ kind }: Finding) =>
+    workspace.overview.value.is_log ||
+    kind === "shift" ||
+    kind === "node" ||
+    (kind === "departure" && baseline?.departs);
+  const grave = all.filter((it) => it.severity !== "low" && it.answer !== "benign" && !isTold(it));
+  if (
+    !baseline &&
+    ![grave, shifts, odd_nodes, warnings, approximations].some((list) => list.length)
+  )
     return null;
   return (
     <Scroller label="Findings" class="findings">
+      {grave.map((finding) => (
+        <p key={finding.id} class="finding">
+          <Kind finding={finding} /> <Sentence text={finding.summary} />{" "}
+          <button class="link" onClick={() => showFinding(workspace, finding)}>
+            Show line {finding.line}
+          </button>
+        </p>
+      ))}
       {shifts.map((shift) => (
         <p key={shift.text} class="finding">
           <strong>◆ Shift.</strong> <Sentence text={shift.text} />{" "}

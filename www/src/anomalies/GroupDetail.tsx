@@ -1,15 +1,17 @@
 import type { VNode } from "preact";
-import { useLayoutEffect, useRef } from "preact/hooks";
 import { useQuery } from "../engine/query";
-import type { Answer, GroupDetail as Detail } from "../generated/types";
+import { nodeName } from "../findings/parts";
+import type { GroupDetail as Detail } from "../generated/types";
+import { showLine } from "../log/links";
 import { counted, number, time } from "../ui/format";
-import { leaveWhenDone, useKeys } from "../ui/keys";
+import { useKeys } from "../ui/keys";
 import { Await, Scroller, Section, Sentences } from "../ui/parts";
+import { VerdictBar } from "../verdicts/VerdictBar";
+import type { Viewer } from "../workspace/workspace";
 import type { Reviewer } from "./AnomaliesView";
-import { VERDICTS } from "./verdicts";
 
 export function GroupDetail({ workspace, review }: Reviewer): VNode {
-  const { selection, verdicts } = workspace.state.value;
+  const { selection } = workspace.state.value;
   const { segment_group: id, occurrence } = selection;
   const answer = useQuery(
     workspace,
@@ -17,40 +19,27 @@ export function GroupDetail({ workspace, review }: Reviewer): VNode {
     [id, occurrence],
   );
   const shared = useQuery(workspace, (core) => core.sharedByBugs()).value ?? [];
-  const note = useRef<HTMLInputElement>(null);
-  const shown = answer.value?.group;
-  // While the user types, the field is ahead of every answer from the worker.
-  useLayoutEffect(() => {
-    if (note.current && note.current !== document.activeElement)
-      note.current.value = shown?.note ?? "";
-  }, [shown?.id, shown?.note]);
   const count = answer.value?.group.count ?? 1;
   const step = (by: number) => () =>
     workspace.select({ occurrence: (occurrence + by + count) % count });
-  const answers = Object.keys(VERDICTS) as Answer[];
-  useKeys({
-    ...Object.fromEntries(
-      answers.map((it) => [VERDICTS[it].key, () => id !== null && review.judge(it, "key")]),
-    ),
-    u: () => review.undo(),
-    e: () => note.current?.focus(),
-    "[": step(-1),
-    "]": step(1),
-  });
+  useKeys({ "[": step(-1), "]": step(1) });
 
   return (
     <Await answer={answer}>
       {(detail) => {
         if (!detail)
           return (
-            <p class="empty">
-              Select a segment, or press <kbd>j</kbd>.
-            </p>
+            <>
+              <p class="empty">
+                Select a segment, or press <kbd>j</kbd>.
+              </p>
+              <VerdictBar workspace={workspace} review={review} />
+            </>
           );
         const { group, occurrence: at } = detail;
         const place = [
-          at.node,
-          at.time !== null && time(at.time),
+          at.node && nodeName(at.node),
+          at.written_time ?? (at.time !== null && time(at.time)),
           at.line !== null && `line ${number(at.line)}`,
         ];
         return (
@@ -58,6 +47,11 @@ export function GroupDetail({ workspace, review }: Reviewer): VNode {
             <header class="headline">
               <h2>Segment {number(at.segment)}</h2>
               <span class="about grow">{[at.run, ...place].filter(Boolean).join(" · ")}</span>
+              {at.flagged && workspace.overview.value.has_lines && (
+                <button class="link" onClick={() => showLine(workspace, at.flagged!)}>
+                  Show in the log
+                </button>
+              )}
               {group.count > 1 && (
                 <span class="buttons">
                   <button class="quiet" aria-label="Previous equal segment" onClick={step(-1)}>
@@ -72,35 +66,7 @@ export function GroupDetail({ workspace, review }: Reviewer): VNode {
                 </span>
               )}
             </header>
-            <div class="buttons verdicts">
-              {answers.map((it) => (
-                <button
-                  key={it}
-                  class={it}
-                  title={VERDICTS[it].about}
-                  aria-pressed={group.answer === it}
-                  onClick={() => review.judge(it, "click")}
-                >
-                  {VERDICTS[it].title} <kbd aria-hidden="true">{VERDICTS[it].key}</kbd>
-                </button>
-              ))}
-              <button disabled={!verdicts.length} onClick={() => review.undo()}>
-                Undo <kbd aria-hidden="true">u</kbd>
-              </button>
-              <input
-                ref={note}
-                key={group.id}
-                class="grow"
-                aria-label="Note"
-                placeholder="A note on this segment"
-                onInput={(event) => review.note(group.id, event.currentTarget.value)}
-                onBlur={() => review.finishNote()}
-                onKeyDown={leaveWhenDone}
-              />
-            </div>
-            <p class="said about" aria-live="polite">
-              {review.said.value}
-            </p>
+            <VerdictBar workspace={workspace} review={review} item={group} />
             <div class="evidence">
               <Sentences texts={detail.reasons} />
             </div>
@@ -117,7 +83,7 @@ export function GroupDetail({ workspace, review }: Reviewer): VNode {
                     </Scroller>
                   </Section>
                 )}
-                <RawLines detail={detail} />
+                <RawLines workspace={workspace} detail={detail} />
               </div>
             </div>
           </>
@@ -178,19 +144,40 @@ function Alignment({ detail }: { detail: Detail }): VNode {
   );
 }
 
-function RawLines({ detail: { occurrence } }: { detail: Detail }): VNode | null {
-  if (!occurrence.raw.length) return null;
+function RawLines({
+  workspace,
+  detail: { occurrence },
+}: Viewer & { detail: Detail }): VNode | null {
+  const {
+    raw,
+    flagged,
+    omitted_lines: [before, after],
+  } = occurrence;
+  if (!raw.length) return null;
+  const omitted = (count: number) =>
+    count > 0 && (
+      <tr>
+        <td colSpan={2} class="about">
+          …{" "}
+          <button class="link" onClick={() => flagged && showLine(workspace, flagged)}>
+            {counted(count, "more line")} in the log
+          </button>
+        </td>
+      </tr>
+    );
   return (
     <Section title="Raw lines" about={occurrence.source}>
       <Scroller label="Raw lines" class="box tall fit" focus={occurrence.segment}>
         <table class="code raw">
           <tbody>
-            {occurrence.raw.map((line) => (
-              <tr key={line.number} class={line.inside ? "focus" : "about"}>
-                <td class="gutter">{line.number}</td>
-                <td class="wide">{line.text}</td>
+            {omitted(before)}
+            {raw.map(({ number: line, text, inside }) => (
+              <tr key={line} class={line === flagged?.line ? "focus" : inside ? "inside" : "about"}>
+                <td class="gutter">{line}</td>
+                <td class="wide">{text}</td>
               </tr>
             ))}
+            {omitted(after)}
           </tbody>
         </table>
       </Scroller>

@@ -6,7 +6,7 @@ import { counted, number } from "../ui/format";
 import { List, type Page } from "../ui/List";
 import { Sentence } from "../ui/parts";
 import type { Reviewer } from "./AnomaliesView";
-import { VERDICTS } from "./verdicts";
+import { VERDICTS } from "../verdicts/answers";
 
 export function GroupList({ workspace, review }: Reviewer): VNode {
   const search = workspace.search.value;

@@ -8,7 +8,7 @@ import { decimal, number, percent, time } from "../ui/format";
 import { Plot, axis } from "../ui/Plot";
 import { colour } from "../ui/theme";
 import type { Reviewer } from "./AnomaliesView";
-import { VERDICTS } from "./verdicts";
+import { VERDICTS } from "../verdicts/answers";
 
 const POINTS = 600;
 /** A click takes the highest score within this many pixels, as peaks are what people aim at. */
@@ -68,6 +68,9 @@ export function Timeline({ workspace, review }: Reviewer): VNode {
     },
   });
   const point = points[hovered.value ?? -1];
+  const written = useQuery(workspace, async (core) => point && core.segmentTime(point.segment), [
+    point?.segment,
+  ]).value;
   return (
     <div class="timeline">
       <Plot
@@ -82,7 +85,8 @@ export function Timeline({ workspace, review }: Reviewer): VNode {
       {point && (
         <span class="readout" style={{ "--at": percent(point.segment / (scores!.segments + 1)) }}>
           Segment {number(point.segment)}
-          {point.time !== null && ` · ${time(point.time)}`} · score {decimal(point.score)}
+          {point.time !== null && ` · ${written ?? time(point.time)}`} · score{" "}
+          {decimal(point.score)}
         </span>
       )}
     </div>

@@ -3,6 +3,7 @@
 
 import { computed, signal } from "@preact/signals";
 import { core } from "../engine/core";
+import { Alarms } from "../findings/alarms";
 import { type InputFile, joined } from "../workspace/files";
 import type { Part } from "../workspace/storage";
 import type { Workspace } from "../workspace/workspace";
@@ -27,6 +28,7 @@ export class Capture {
   /** The end of each port's output. */
   readonly consoles = signal<string[]>([]);
   private readonly names: string[];
+  private readonly alarms;
   private pending: Uint8Array[] = [];
   private readonly received = { bytes: 0, texts: [] as string[] };
   private storedAt = 0;
@@ -36,6 +38,7 @@ export class Capture {
 
   constructor(private readonly workspace: Workspace) {
     this.names = [...(workspace.autosave.parts.at(-1)?.ports ?? [])];
+    this.alarms = new Alarms(workspace);
     addEventListener("pagehide", () => this.store());
   }
 
@@ -152,7 +155,7 @@ export class Capture {
     while (this.unanalysed && !this.workspace.engine.peek().stopped.peek()) {
       this.unanalysed = false;
       const started = performance.now();
-      await this.workspace.reload();
+      await this.alarms.around(() => this.workspace.reload());
       const pause = Math.max(SHORTEST_PAUSE_MS, 2 * (performance.now() - started));
       await new Promise((resolve) => setTimeout(resolve, pause));
     }

@@ -3,10 +3,12 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { CapturePanel } from "../capture/CapturePanel";
+import { filterOf, narrow } from "../log/filter";
 import { ShareDialog, saveBundle } from "../share/ShareDialog";
 import { counted } from "../ui/format";
 import { leaveWhenDone, useKeys } from "../ui/keys";
 import { Problem, Sentence } from "../ui/parts";
+import { VerdictsDialog } from "../verdicts/VerdictsDialog";
 import { pick } from "../workspace/files";
 import { notifyError } from "../workspace/notices";
 import { openSaved } from "../workspace/open";
@@ -16,7 +18,7 @@ import type { Viewer } from "../workspace/workspace";
 import { AdvancedDialog } from "./AdvancedDialog";
 import { dialog } from "./dialog";
 import { ReadingDialog } from "./ReadingDialog";
-import { TABS, tabOf } from "./views";
+import { tabOf, tabsOf } from "./views";
 
 const AUTOSAVE = {
   saving: "Saving",
@@ -30,6 +32,10 @@ const AUTOSAVE = {
 export function AnalysisTools({ workspace }: Viewer): VNode {
   const search = useRef<HTMLInputElement>(null);
   const status = workspace.keeping.value;
+  // A log's search is part of its filter, and so travels in links.
+  const isLog = workspace.state.value.view === "log";
+  const find = (text: string) =>
+    isLog ? narrow(workspace, { search: text }) : (workspace.search.value = text);
   useKeys({
     "/": () => (search.current?.focus(), search.current?.select()),
     l: () => (dialog.value = "share"),
@@ -55,10 +61,10 @@ export function AnalysisTools({ workspace }: Viewer): VNode {
         type="search"
         aria-label="Search"
         placeholder="Search  /"
-        value={workspace.search.value}
-        onInput={(event) => (workspace.search.value = event.currentTarget.value)}
+        value={isLog ? filterOf(workspace).search : workspace.search.value}
+        onInput={(event) => find(event.currentTarget.value)}
         onKeyDown={(event) => {
-          if (event.key === "Escape") workspace.search.value = "";
+          if (event.key === "Escape") find("");
           leaveWhenDone(event);
         }}
       />
@@ -82,7 +88,7 @@ export function AnalysisTools({ workspace }: Viewer): VNode {
 export function Analysis({ workspace }: Viewer): VNode {
   const overview = workspace.overview.value;
   const shown = tabOf(workspace.state.value.view);
-  const tabs = TABS.filter((tab) => tab === shown || tab.suits(overview));
+  const tabs = tabsOf(overview, shown);
   const stopped = workspace.engine.value.stopped.value;
   const sample = sampleOf(workspace.autosave.sample);
   const close = () => (dialog.value = undefined);
@@ -128,6 +134,9 @@ export function Analysis({ workspace }: Viewer): VNode {
             Ranked by Lu's thesis
           </button>
         )}
+        {workspace.state.value.verdicts.length > 0 && (
+          <button onClick={() => (dialog.value = "verdicts")}>Verdicts</button>
+        )}
         <button onClick={() => (dialog.value = "advanced")}>Advanced</button>
       </nav>
       {stopped ? (
@@ -135,10 +144,11 @@ export function Analysis({ workspace }: Viewer): VNode {
           <button onClick={() => workspace.reload()}>Run again</button>
         </Problem>
       ) : (
-        <shown.component workspace={workspace} />
+        <shown.component key={workspace.arrivals.value} workspace={workspace} />
       )}
       {dialog.value === "share" && <ShareDialog workspace={workspace} onClose={close} />}
       {dialog.value === "reading" && <ReadingDialog workspace={workspace} onClose={close} />}
+      {dialog.value === "verdicts" && <VerdictsDialog workspace={workspace} onClose={close} />}
       {dialog.value === "advanced" && <AdvancedDialog workspace={workspace} onClose={close} />}
     </main>
   );

@@ -1,7 +1,8 @@
 import { useComputed } from "@preact/signals";
 import type { VNode } from "preact";
-import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { ConnectDialog } from "../capture/ConnectDialog";
+import { unseen } from "../findings/alarms";
 import { HostedDialog } from "../share/HostedDialog";
 import { Start } from "../start/Start";
 import { useKeys } from "../ui/keys";
@@ -25,7 +26,12 @@ export function App(): VNode {
   const goHome = () => (atStart.value = true);
   useKeys({ "?": () => (dialog.value = "help"), t: switchTheme, h: goHome });
   const title = workspace?.state.value.title;
-  useEffect(() => void (document.title = title ? `${title} – tracesift` : "tracesift"), [title]);
+  const [alarm, ...more] = unseen.value;
+  const sign = alarm ? `⚠ New ${alarm.kind}${more.length ? ` +${more.length}` : ""} – ` : "";
+  // A tab in the background draws no frames, for which a plain effect would wait.
+  useLayoutEffect(() => {
+    document.title = sign + (title ? `${title} – tracesift` : "tracesift");
+  }, [title, sign]);
   // A capture reads its file over and over, which is no reason to flash a bar.
   const busy =
     opening.value ?? (workspace?.capture?.running.value ? undefined : workspace?.engine.value);

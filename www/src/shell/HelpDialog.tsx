@@ -3,7 +3,7 @@ import { Dialog } from "../ui/parts";
 
 const KEYS: Record<string, [string, string][]> = {
   Everywhere: [
-    ["1 – 8", "Go to a tab"],
+    ["1 – 9", "Go to a tab"],
     ["/", "Search"],
     ["o", "Open or add files"],
     ["l", "Share as a link"],
@@ -18,13 +18,19 @@ const KEYS: Record<string, [string, string][]> = {
     ["Home End", "First and last row"],
     ["← →", "On the divider: the list's width"],
   ],
-  "Reviewing anomalies": [
+  "Reviewing findings and segments": [
     ["b", "This is a bug"],
     ["n", "This is benign"],
     ["s", "Skip it"],
     ["u", "Undo the last verdict or note"],
     ["e", "Write a note"],
-    ["[ ]", "Previous and next equal segment"],
+    ["[ ]", "Previous and next occurrence"],
+  ],
+  "Reading a log": [
+    ["x r f m", "Next error, reset, finding, match; with Shift, the one before"],
+    ["- =", "Hide lines like this one, or show only those"],
+    ["Enter", "Open or fold a dump"],
+    ["End", "Follow a live device"],
   ],
   "Labelling runs": [["p f x", "Passing, failing, no label"]],
 };

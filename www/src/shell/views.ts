@@ -10,6 +10,8 @@ import { GraphView } from "../faults/GraphView";
 import { RunsView } from "../faults/RunsView";
 import { SuspectsView } from "../faults/SuspectsView";
 import type { Overview, View } from "../generated/types";
+import { LogView } from "../log/LogView";
+import { SidesView } from "../log/SidesView";
 import type { Viewer } from "../workspace/workspace";
 
 interface Tab {
@@ -23,7 +25,7 @@ interface Tab {
 const labelled = (overview: Overview) => overview.labelled_runs > 0;
 const always = () => true;
 
-export const TABS: Tab[] = [
+const TABS: Tab[] = [
   {
     view: "suspects",
     title: "Suspects",
@@ -51,6 +53,20 @@ export const TABS: Tab[] = [
     about: "How well calls alone foretell failure",
     component: ClassifierView,
     suits: labelled,
+  },
+  {
+    view: "log",
+    title: "Log",
+    about: "What went wrong, beside the lines themselves",
+    component: LogView,
+    suits: (it) => it.has_lines,
+  },
+  {
+    view: "sides",
+    title: "Bad beside good",
+    about: "Where a boot parts from another, or from a baseline",
+    component: SidesView,
+    suits: (it) => it.is_log,
   },
   {
     view: "anomalies",
@@ -81,6 +97,13 @@ export const TABS: Tab[] = [
     suits: (it) => it.runs > 1 || labelled(it),
   },
 ];
+
+/** Lines of trace points say little, so there the Log comes last. */
+export function tabsOf(overview: Overview, shown: Tab): Tab[] {
+  const isLast = (tab: Tab) => +(tab.view === "log" && !overview.is_log);
+  const tabs = TABS.filter((tab) => tab === shown || tab.suits(overview));
+  return tabs.toSorted((one, other) => isLast(one) - isLast(other));
+}
 
 /** The backtrace has no tab of its own: it stands beside the suspects. */
 export function tabOf(view: View): Tab {

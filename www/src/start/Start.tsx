@@ -19,7 +19,7 @@ export function Start(): VNode {
       <h2 class="pitch">Find the bugs that leave no crash.</h2>
       <p class="lead">
         Give it passing and failing runs, and it names the suspect line. Give it a device's log, and
-        it ranks the odd moments. Everything stays in this browser.
+        it says what went wrong, and when. Everything stays in this browser.
       </p>
       <div class="drop">
         <p>

@@ -109,6 +109,7 @@ export async function openSample(sample: Sample): Promise<void> {
       fetched(sample.names),
     ]);
     const state = { ...core.blankState(), title: sample.title };
+    state.view = sample.view ?? state.view;
     if (names[0]) {
       state.view = "anomalies";
       state.settings.anomalies.names = await namesIn(names[0]);

@@ -1,5 +1,6 @@
 // The samples are recordings of the programs in examples/.
 
+import type { View } from "../generated/types";
 import { type InputFile, inputFile } from "./files";
 
 const URLS = import.meta.glob<string>(
@@ -20,6 +21,8 @@ export interface Sample {
   trace: string;
   source?: string;
   names?: string;
+  /** The view that it opens on, unless that is the suspects. */
+  view?: View;
 }
 
 export const SAMPLE_SETS: { heading: string; advice: string; samples: Sample[] }[] = [
@@ -44,8 +47,21 @@ export const SAMPLE_SETS: { heading: string; advice: string; samples: Sample[] }
     ],
   },
   {
+    heading: "Try a device's log",
+    advice: "For your own, drop what the board prints, or connect the board.",
+    samples: [
+      {
+        id: "greenhouse",
+        title: "A controller that restarts by itself",
+        bug: "Each upload leaks a buffer until the heap runs out and the board panics. On the way it loses its broker, stalls, and misreads a sensor.",
+        trace: "recorded/greenhouse.log.gz",
+        view: "log",
+      },
+    ],
+  },
+  {
     heading: "Try a flaky mote",
-    advice: "A mote is a small sensor board. For your own, the log that it already prints will do.",
+    advice: "A mote is a small sensor board. These print numbered trace points.",
     samples: [
       {
         id: "wrong-ack",

@@ -72,7 +72,7 @@ export async function addOffered({ workspace, traces, verdicts }: Offer): Promis
   if (!(await workspace.add(fresh))) return;
   // Of two on one thing the later counts, and that must be the user's own.
   workspace.update({ verdicts: [...verdicts, ...workspace.state.peek().verdicts] });
-  workspace.select({ segment_group: null, occurrence: 0, failure_group: null });
+  workspace.select({ failure_group: null });
 }
 
 export function listed(files: InputFile[]): string {

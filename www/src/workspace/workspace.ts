@@ -4,11 +4,18 @@ import { core } from "../engine/core";
 import { type Calls, Engine, Stopped } from "../engine/engine";
 import type { Overview, ReadOptions, Selection, Settings, State } from "../generated/types";
 import type { Autosave, Owner } from "./autosave";
-import { type InputFile, joined } from "./files";
+import { type InputFile, inputFile, joined } from "./files";
 import { messageOf, notify, notifyError } from "./notices";
 import { type Part, askToPersist } from "./storage";
 
 const QUICKLY_STORED_EVENTS = 300_000;
+
+interface Reloading {
+  more?: InputFile[];
+  /** In place of the files that are open. */
+  instead?: InputFile[];
+  read?: ReadOptions;
+}
 
 /**
  * One open analysis. Its inputs and state live here, not in the worker, so that both outlast a
@@ -21,6 +28,8 @@ export class Workspace implements Owner {
   /** Grows whenever results may have changed. */
   readonly revision = signal(0);
   readonly search = signal("");
+  /** Grows when a link within the page sets the selection, at which the view then opens anew. */
+  readonly arrivals = signal(0);
   /** The autosave does not yet have the data as it was last read. */
   readonly dataUnsaved = signal(false);
   /** Whether a reload would bring back all that was read, set, judged and typed. */
@@ -36,7 +45,6 @@ export class Workspace implements Owner {
   capture?: Capture;
   /** Its data was read elsewhere or earlier, so the way of reading can no longer change. */
   fromBundle = false;
-  private reloading = Promise.resolve(true);
   /** Counts the calls of `saveData`, of which only the last may store. */
   private packings = 0;
   private packed = Promise.resolve();
@@ -181,13 +189,14 @@ export class Workspace implements Owner {
   }
 
   /** Reads the inputs again, after any earlier reading. If that fails, nothing changes. */
-  reload(changes: { more?: InputFile[]; read?: ReadOptions } = {}): Promise<boolean> {
-    return (this.reloading = this.reloading.then(() =>
-      this.read(changes.more ?? [], changes.read),
-    ));
+  reload(changes: Reloading = {}): Promise<boolean> {
+    // Ids may change with the data, so no key may act between the reading and the new selection.
+    const reloaded = this.turn.then(() => this.read(changes));
+    this.turn = reloaded.then(() => {}, report);
+    return reloaded;
   }
 
-  private async read(more: InputFile[], options?: ReadOptions): Promise<boolean> {
+  private async read({ more = [], read: options, instead }: Reloading): Promise<boolean> {
     if (this.closed) return false;
     const revived = !!this.engine.peek().stopped.peek();
     const engine = revived ? new Engine() : this.engine.peek();
@@ -195,13 +204,15 @@ export class Workspace implements Owner {
     const renumbered: Partial<Settings> = {};
     const load = async (calls: Calls, own: InputFile[]) => {
       const files = [...own, ...more];
-      const { overview, state } = await calls.load(files, read, this.state.peek());
+      const before = this.state.peek();
+      const { overview, state } = await calls.load(files, read, before);
+      this.carry(before.selection, state.selection, overview);
       if (more.length) renumbered.labels = state.settings.labels;
       await calls.useSource(this.sourceFiles.peek());
       this.overview.value = overview;
       this.files = files;
     };
-    const loaded = engine.ask((calls) => load(calls, this.inputs));
+    const loaded = engine.ask((calls) => load(calls, instead ?? this.inputs));
     this.engine.value = engine;
     try {
       // The browser refuses a file that has changed since it was opened; the autosave has its data.
@@ -215,8 +226,30 @@ export class Workspace implements Owner {
       return false;
     }
     this.update({ settings: { ...this.state.peek().settings, ...renumbered, read } });
-    if (options || more.length || this.dataUnsaved.peek()) void this.saveData();
+    if (options || instead || more.length || this.dataUnsaved.peek()) void this.saveData();
     return true;
+  }
+
+  /** Takes the ids that what was selected has in new data, but for any that the user has since left. */
+  private carry(before: Selection, after: Selection, { is_log }: Overview): void {
+    let { selection, view } = this.state.peek();
+    if (
+      selection.segment_group === before.segment_group &&
+      selection.occurrence === before.occurrence
+    )
+      selection = {
+        ...selection,
+        segment_group: after.segment_group,
+        occurrence: after.occurrence,
+      };
+    for (const key of ["finding", "line", "filter", "plots", "sides"] as const)
+      if (selection[key] === before[key]) selection = { ...selection, [key]: after[key] };
+    // Only a capture's first lines show whether it is a log.
+    const isUntouched = selection.segment_group === null && !selection.line;
+    const was = this.overview.peek().is_log;
+    if (this.capture && isUntouched && is_log !== was && view === (was ? "log" : "anomalies"))
+      view = is_log ? "log" : "anomalies";
+    this.state.value = { ...this.state.peek(), selection, view };
   }
 
   /** Reads more files with those that are open. If that fails, nothing changes. */
@@ -229,6 +262,22 @@ export class Workspace implements Owner {
   /** Adds a known-good capture, which the rest is then scored against. */
   addBaseline(files: InputFile[]): Promise<boolean> {
     return this.add(files.map((file) => ({ ...file, baseline: true })));
+  }
+
+  async removeBaseline(name: string): Promise<void> {
+    const isOther = (it: { name: string; baseline: boolean }) => !it.baseline || it.name !== name;
+    let instead = this.inputs.filter(isOther);
+    if (this.capture) {
+      // A bundle's baseline is not known by its part's name, and then they all go.
+      const { parts } = this.autosave;
+      this.autosave.store(parts.filter(parts.every(isOther) ? (it) => !it.baseline : isOther));
+      instead = this.inputs;
+    } else if (instead.length === this.inputs.length) {
+      const bundle = await this.askSettled((calls) => calls.withoutBaseline(name));
+      instead = [inputFile("autosave", new Blob([bundle as Uint8Array<ArrayBuffer>]))];
+      this.fromBundle = true;
+    }
+    await this.reload({ instead });
   }
 
   /** The list of recent analyses shows the overview's text, which labels change. */

@@ -1,0 +1,67 @@
+// Scrolling through any number of equal rows, to the pixel.
+
+import type { RefObject } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+
+/** Browsers cap an element's height. Past this the bar moves by more than a pixel's worth. */
+const TALLEST = 8_000_000;
+
+export interface Scrolling {
+  box: RefObject<HTMLDivElement | null>;
+  /** How far down the rows the box's top edge is, in pixels, and how much of them it shows. */
+  offset: number;
+  visible: number;
+  /** Takes the height of all the rows, and gives that of the element that holds them. */
+  fit: (whole: number) => number;
+  /** What to take from a row's place among the rows for its place in that element. */
+  shift: number;
+  scrollTo: (offset: number) => void;
+  onScroll: () => void;
+  onWheel: (event: WheelEvent) => void;
+}
+
+/** `onMove` is told of the user's scrolling alone, and whether it has reached the end. */
+export function useScrolling(onMove: (atEnd: boolean) => void): Scrolling {
+  const box = useRef<HTMLDivElement>(null);
+  const now = useRef({ offset: 0, top: 0, whole: 0 }).current;
+  const [, redraw] = useState({});
+  const [visible, setVisible] = useState(innerHeight);
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(() => setVisible(box.current?.clientHeight ?? 0));
+    observer.observe(box.current!);
+    return () => observer.disconnect();
+  }, []);
+
+  const end = () => Math.max(0, now.whole - box.current!.clientHeight);
+  const speed = () => (now.whole > TALLEST ? end() / (TALLEST - box.current!.clientHeight) : 1);
+  function scrollTo(offset: number): void {
+    now.offset = Math.max(0, Math.min(offset, end()));
+    box.current!.scrollTop = now.offset / speed();
+    now.top = box.current!.scrollTop;
+    if (speed() === 1) now.offset = now.top;
+    redraw({});
+  }
+  const moved = () => onMove(now.offset >= end() - 2 * speed());
+  return {
+    box,
+    offset: now.offset,
+    visible,
+    fit: (whole) => Math.min((now.whole = whole), TALLEST),
+    shift: now.offset - now.top,
+    scrollTo,
+    onScroll() {
+      if (box.current!.scrollTop === now.top) return;
+      now.top = box.current!.scrollTop;
+      now.offset = now.top * speed();
+      moved();
+      redraw({});
+    },
+    onWheel(event) {
+      if (speed() === 1 || event.ctrlKey || event.shiftKey) return;
+      event.preventDefault();
+      box.current!.scrollLeft += event.deltaX;
+      scrollTo(now.offset + event.deltaY);
+      onMove(now.offset >= end());
+    },
+  };
+}
