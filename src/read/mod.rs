@@ -27,6 +27,7 @@ mod stream;
 mod text;
 mod trace_event;
 mod uftrace;
+mod write;
 
 use std::io::Cursor;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -42,7 +43,7 @@ pub use input::{Companion, Input, Options};
 pub use labels::parse as parse_label;
 pub use point_names::{PointNames, point_names};
 pub use role::Role;
-pub use text::write_text;
+pub use write::write_text;
 
 use self::choices::Choices;
 use self::file::{Context, Found};

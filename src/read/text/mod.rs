@@ -1,9 +1,6 @@
 //! The text trace: tracesift's own format, one event a line.
 
 mod known;
-mod write;
-
-pub use write::write_text;
 
 use self::known::{Key, Known};
 use super::error::{Error, quoted};
@@ -13,15 +10,15 @@ use super::{labels, lines};
 use crate::trace::{Event, FileHash, Label};
 
 // To any other reader of the format these are comments.
-const SEQUENCE: &str = "tracesift sequence";
-const CUT_ENDS: &str = "tracesift cut-ends";
-const BASELINE: &str = "tracesift baseline";
-const UNORDERED: &str = "tracesift unordered";
-const LINE_END: &str = "end-of-line";
-const FAILURE: &str = "failure";
-const FAILURE_AT: &str = "failure-at";
-const OUTPUT: &str = "output";
-const SOURCE: &str = "source";
+pub const SEQUENCE: &str = "tracesift sequence";
+pub const CUT_ENDS: &str = "tracesift cut-ends";
+pub const BASELINE: &str = "tracesift baseline";
+pub const UNORDERED: &str = "tracesift unordered";
+pub const LINE_END: &str = "end-of-line";
+pub const FAILURE: &str = "failure";
+pub const FAILURE_AT: &str = "failure-at";
+pub const OUTPUT: &str = "output";
+pub const SOURCE: &str = "source";
 
 /// Splits a line into its one-character mark and the rest.
 fn split(line: &[u8]) -> Option<(u8, &[u8])> {
@@ -196,7 +193,7 @@ fn hash_and_path(text: &[u8]) -> Option<(FileHash, String)> {
     Some((hash.try_into().ok()?, path.into()))
 }
 
-fn name_and_label(header: &str) -> (&str, Option<Label>) {
+pub fn name_and_label(header: &str) -> (&str, Option<Label>) {
     let last_word = header.rsplit_once([' ', '\t']);
     let labelled = last_word.and_then(|(name, word)| Some((name.trim_end(), labels::parse(word)?)));
     labelled.map_or((header, None), |(name, label)| (name, Some(label)))

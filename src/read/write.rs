@@ -2,7 +2,7 @@
 
 use std::io::{self, BufWriter, Write};
 
-use super::{
+use super::text::{
     BASELINE, CUT_ENDS, FAILURE, FAILURE_AT, LINE_END, OUTPUT, SEQUENCE, SOURCE, UNORDERED,
     name_and_label,
 };
