@@ -1,4 +1,4 @@
-//! Values that are private by their very form: addresses, random strings and coordinates.
+//! Values that are private by their very form: addresses, home folders, random strings and coordinates.
 
 use std::ops::Range;
 
@@ -23,6 +23,7 @@ pub fn find(line: &[u8], found: &mut Vec<Private>) {
             _ => email(line, at).into_iter().for_each(|range| add(range, "email")),
         }
     }
+    home_folders(line).for_each(|range| add(range, "user"));
     let is_random_byte = |byte: u8| byte.is_ascii_alphanumeric() || b"+/_-".contains(&byte);
     for run in runs(line, FEWEST_ID_DIGITS, is_random_byte) {
         random(line, run, &mut |range| add(range, "id"));
@@ -59,6 +60,26 @@ fn runs(
         Some(start..end)
     });
     all.filter(move |run| run.len() >= fewest)
+}
+
+/// The user's name in `/home/ann/`, `/Users/ann/` and `C:\Users\ann\`.
+fn home_folders(line: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    let is_slash = |byte: &u8| b"/\\".contains(byte);
+    memchr::memchr2_iter(b'/', b'\\', line).filter_map(move |at| {
+        // Further along a path, `home` is an MQTT topic or a web page.
+        let is_root = !line[..at].last().is_some_and(u8::is_ascii_alphanumeric);
+        let rest = &line[at + 1..];
+        let rest =
+            rest.strip_prefix(b"Users").or(rest.strip_prefix(b"home").filter(|_| is_root))?;
+        // JSON doubles a backslash.
+        let slashes = rest.iter().take_while(|byte| is_slash(byte)).count();
+        let name = &rest[slashes..];
+        // Only Windows has names with spaces.
+        let ends = |byte: &u8| b"/\\<\"':".contains(byte) || *byte == b' ' && line[at] == b'/';
+        let length = name.iter().position(ends)?;
+        let start = line.len() - name.len();
+        (slashes > 0 && length > 0 && is_slash(&name[length])).then_some(start..start + length)
+    })
 }
 
 fn email(line: &[u8], at: usize) -> Option<Range<usize>> {

@@ -35,7 +35,7 @@ pub fn private(line: &[u8]) -> Vec<Private> {
     found
 }
 
-const ADDRESSES: [&str; 3] = ["mac", "ip", "email"];
+const ADDRESSES: [&str; 4] = ["mac", "ip", "email", "user"];
 
 /// A path that reads the same whether or not its addresses have become placeholders.
 pub fn unaddressed(path: &str) -> String {
@@ -142,6 +142,9 @@ mod tests {
             ("AT+CWJAP=\"Loft\",\"sesame\"", "AT+CWJAP=<secret-1>"),
             ("connected with Loft, aid = 1", "connected with <name-1>, aid = 1"),
             ("mail ann@example.org now", "mail <email-1> now"),
+            ("no /home/ann/a.cfg or /Users/bo/a", "no /home/<user-1>/a.cfg or /Users/<user-2>/a"),
+            (r"C:\Users\Ann B\a.log", r"C:\Users\<user-1>\a.log"),
+            (r"C:\\Users\\ann\\a.log", r"C:\\Users\\<user-1>\\a.log"),
             ("peer 02:00:5e:10:00:01 left", "peer <mac-1> left"),
             ("peer:02-00-5E-10-00-01.", "peer:<mac-1>."),
             ("ip:192.0.2.7:80, via fe80::1", "ip:<ip-1>:80, via <ip-2>"),
@@ -170,6 +173,7 @@ mod tests {
             "ESP_ERR_WIFI_NOT_STARTED at 10:00:05 in Deck::add, v5.1.2",
             "src/net/ipv4/tcp_input.c:1201",
             "Connecting to WiFi...",
+            "publish site/home/kitchen/heat, GET /home/index.html HTTP/1.1",
             "monkey=3 at 21.5, 40.25",
             "psk=<*>",
         ] {

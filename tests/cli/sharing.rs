@@ -61,6 +61,20 @@ fn raw_lines_stay_out_unless_asked_for() {
 }
 
 #[test]
+fn a_home_folder_loses_its_name_and_the_result_reproduces() {
+    let runs = "# run a pass\n> f\n. /home/ci/f.py:2\n. /home/ci/f.py:3\n\
+                # run b fail\n# failure KeyError: /home/annika/rates\n\
+                # failure-at /home/ci/f.py:3\n# failure-at /home/annika/lib.py:9\n\
+                > f\n. /home/ci/f.py:2\n. /home/ci/f.py:3\n. /home/ci/f.py:4\n";
+    let folder = Folder::with(&[("Users/annika/runs", runs)]);
+    folder.out(&format!("suspects {} --save kept", folder.path("Users/annika/runs").display()));
+    let opened = folder.run("open kept --json");
+    assert!(opened.err.contains("reproduced"), "{}", opened.err);
+    assert!(opened.out.contains("/home/<user-1>/lib.py") && !opened.out.contains("annika"));
+    assert_eq!(folder.json("suspects kept Users/annika/runs")["failing"], 1);
+}
+
+#[test]
 fn a_cut_link_says_that_it_is_damaged() {
     let folder = both();
     let link = folder.json("anomalies mote --link")["link"].as_str().unwrap().to_owned();

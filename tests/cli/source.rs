@@ -136,3 +136,20 @@ fn a_junit_report_says_how_a_test_failed() {
     let text = folder.out("convert runs --labels report.xml");
     assert!(text.contains(said), "{text}");
 }
+
+#[test]
+fn a_suite_of_version_2_opens_whole() {
+    let path = std::fs::canonicalize("tests/fixtures/bundles/version-2-suite.tracesift").unwrap();
+    let (folder, path) = (Folder::with(&[]), path.display());
+    let text = folder.out(&format!("convert {path}"));
+    assert!(text.contains("== 30\n# failure-at test_fare.py:2\n# output night\n"), "{text}");
+    assert!(text.contains(&hex(&Sha256::digest(FARE))), "{text}");
+    let report = folder.json(&format!("open {path}"));
+    let point = |name: &str| {
+        let name = format!("src/fare.py:{name}");
+        report["points"].as_array().unwrap().iter().find(|it| it["name"] == name).unwrap()
+    };
+    assert_eq!(point("7")["reasons"][0], "It has changed.");
+    assert_eq!(point("8")["location"]["last_line"], 9);
+    assert!(point("1-4")["reasons"][0].as_str().unwrap().contains("RATES"));
+}

@@ -1,5 +1,8 @@
 //! The parts that say how runs failed, and what is known of the program's source.
 
+use std::cell::LazyCell;
+
+use foldhash::HashSet;
 use itertools::Itertools;
 
 use super::parts::{for_each_record, from_records};
@@ -14,10 +17,19 @@ pub fn write_failures(trace: &Trace, contents: Contents) -> Result<Vec<u8>, Erro
     let mut shared = |text: &str| {
         if contents.raw_lines { text.into() } else { redactor.text(text).into_owned() }
     };
+    // The program's own paths go as they are, and a frame in one of them must still be found there.
+    let own_files = LazyCell::new(|| {
+        let place = |(_, name)| Location::of_point(name).or_else(|| Location::of_function(name));
+        trace.names.iter().filter_map(place).map(|at| at.file).collect::<HashSet<_>>()
+    });
     from_records(trace.runs.iter().enumerate().filter_map(|(index, run)| {
         let failure = run.failure.as_ref()?;
-        let traceback = failure.traceback.iter().join("\n");
-        Some((index, shared(&failure.message), shared(&traceback), shared(&failure.output)))
+        let mut frames = failure.traceback.iter().map(|frame| {
+            let place = frame.to_string();
+            if own_files.contains(&frame.file) { place } else { shared(&place) }
+        });
+        let traceback = frames.join("\n");
+        Some((index, shared(&failure.message), traceback, shared(&failure.output)))
     }))
 }
 
