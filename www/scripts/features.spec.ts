@@ -15,7 +15,8 @@ import {
 } from "../tests/support";
 
 const SIZES = { small: 100e3, large: 50e6 };
-const LISTED = "[role=option]";
+// A healthy log lists no finding, only its lines.
+const LISTED = "[role=option], [role=grid] [role=row]";
 
 /** About `size` bytes of whole copies of `text`. */
 const filled = (text, size) => text.repeat(Math.max(1, Math.round(size / text.length)));
