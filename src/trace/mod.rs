@@ -128,6 +128,12 @@ impl Trace {
         })
     }
 
+    /// The places in the source that the names of points and functions give.
+    pub fn places(&self) -> impl Iterator<Item = Location> {
+        let place = |(_, name)| Location::of_point(name).or_else(|| Location::of_function(name));
+        self.names.iter().filter_map(place)
+    }
+
     /// Where each function begins: at the point that follows its entry, or where its name says.
     pub fn function_starts(&self) -> foldhash::HashMap<Name, Location> {
         let mut firsts = vec![None; self.names.len()];

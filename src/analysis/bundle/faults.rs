@@ -18,10 +18,7 @@ pub fn write_failures(trace: &Trace, contents: Contents) -> Result<Vec<u8>, Erro
         if contents.raw_lines { text.into() } else { redactor.text(text).into_owned() }
     };
     // The program's own paths go as they are, and a frame in one of them must still be found there.
-    let own_files = LazyCell::new(|| {
-        let place = |(_, name)| Location::of_point(name).or_else(|| Location::of_function(name));
-        trace.names.iter().filter_map(place).map(|at| at.file).collect::<HashSet<_>>()
-    });
+    let own_files = LazyCell::new(|| trace.places().map(|at| at.file).collect::<HashSet<_>>());
     from_records(trace.runs.iter().enumerate().filter_map(|(index, run)| {
         let failure = run.failure.as_ref()?;
         let mut frames = failure.traceback.iter().map(|frame| {

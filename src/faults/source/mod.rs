@@ -20,7 +20,7 @@ pub use matching::{Fit, is_same_path};
 pub use test_text::TestText;
 
 use super::vocabulary::short_name;
-use crate::trace::{Location, Trace};
+use crate::trace::Trace;
 use crate::words::{file_name, quoted};
 
 /// So many files beside the traced ones are searched for constants.
@@ -48,13 +48,13 @@ impl Source {
         let frames = trace.runs.iter().flat_map(|run| &run.failure).flat_map(|it| &it.traceback);
         let of_runs = trace.runs.iter().filter_map(|run| test_text::file_of(&run.name));
         let others = frames.map(|frame| frame.file.as_str()).chain(of_runs).unique();
-        places(trace).map(|at| at.file).chain(others.map_into()).unique().collect()
+        trace.places().map(|at| at.file).chain(others.map_into()).unique().collect()
     }
 
     /// Picks the files of `trace` from among `paths`. `read` gives the bytes at a place in `paths`.
     pub fn find(trace: &Trace, paths: &[String], read: impl Fn(usize) -> Option<Vec<u8>>) -> Self {
         let by_name = (0..paths.len()).into_group_map_by(|&index| file_name(&paths[index]));
-        let lines = LazyCell::new(|| places(trace).map(|at| (at.file, at.line)).into_group_map());
+        let lines = LazyCell::new(|| trace.places().map(|at| (at.file, at.line)).into_group_map());
         let functions = LazyCell::new(|| {
             let starts = trace.function_starts().into_iter();
             starts.map(|(name, at)| (at.file, (&trace.names[name], at.line))).into_group_map()
@@ -148,11 +148,6 @@ impl File {
             ),
         })
     }
-}
-
-fn places(trace: &Trace) -> impl Iterator<Item = Location> {
-    let names = trace.names.iter();
-    names.filter_map(|(_, name)| Location::of_point(name).or_else(|| Location::of_function(name)))
 }
 
 /// With its last slash.
