@@ -8,6 +8,7 @@ import { counted, number } from "../ui/format";
 import { LineRow } from "./LineRow";
 import { type Reading, isSame } from "./reader";
 import { useScrolling } from "./scrolling";
+import { rowStep } from "../ui/rowStep";
 
 const ROW = 18;
 /** The window of lines moves in steps of this many, and reaches as far past both edges. */
@@ -87,15 +88,7 @@ export function Lines({ workspace, reader }: Reading): VNode {
   function onKeyDown(event: KeyboardEvent): void {
     const [screen, top] = [Math.floor(visible / ROW), Math.floor(offset / ROW)];
     const isInView = known.cursor >= top - 1 && known.cursor <= top + screen;
-    const steps: Record<string, number> = {
-      ArrowDown: 1,
-      ArrowUp: -1,
-      PageDown: screen,
-      PageUp: -screen,
-      End: Infinity,
-      Home: -Infinity,
-    };
-    const [step, row] = [steps[event.key], page?.rows[selected]];
+    const [step, row] = [rowStep(event.key, screen), page?.rows[selected]];
     if (event.key === "Enter" && row?.fold) reader.toggle("toggled", row.at);
     if (step === undefined) return;
     event.preventDefault();

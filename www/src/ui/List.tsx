@@ -7,6 +7,7 @@ import { useQuery } from "../engine/query";
 import type { Workspace } from "../workspace/workspace";
 import { useKeys } from "./keys";
 import { Await } from "./parts";
+import { rowStep } from "./rowStep";
 
 /** Browsers cap an element's height, so past this a pixel of scrolling passes several of rows. */
 const TALLEST = 8_000_000;
@@ -83,16 +84,7 @@ export function List<Row>(props: Props<Row>): VNode {
   useKeys({ j: () => moveTo(known.cursor + 1), k: () => moveTo(known.cursor - 1) });
 
   function onKeyDown(event: KeyboardEvent): void {
-    const screen = Math.floor(visible / rowHeight);
-    const steps: Record<string, number> = {
-      ArrowDown: 1,
-      ArrowUp: -1,
-      PageDown: screen,
-      PageUp: -screen,
-      End: Infinity,
-      Home: -Infinity,
-    };
-    const step = steps[event.key];
+    const step = rowStep(event.key, Math.floor(visible / rowHeight));
     if (step === undefined) return;
     event.preventDefault();
     void moveTo(known.cursor + step);
